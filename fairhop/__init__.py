@@ -1,0 +1,5 @@
+"""What fairhop's platforms share: policies, the Snapshot, the audit and the command line."""
+
+__all__ = ["__version__"]
+
+__version__ = "0.1.0"

@@ -1,0 +1,19 @@
+"""Runs checks over a Snapshot. docs/architecture.md shows how to add one."""
+
+from fairhop.audit.check import Check, Evidence
+from fairhop.audit.findings import Finding, NotChecked, Severity, Subject
+from fairhop.audit.runner import Report, SiteSummary, run
+from fairhop.audit.usage import TenantUsage
+
+__all__ = [
+    "Check",
+    "Evidence",
+    "Finding",
+    "NotChecked",
+    "Report",
+    "Severity",
+    "SiteSummary",
+    "Subject",
+    "TenantUsage",
+    "run",
+]

@@ -1,0 +1,63 @@
+"""The `fairhop.checks` plug point."""
+
+import abc
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any, ClassVar, TypeVar
+
+from fairhop.audit.findings import Finding
+from fairhop.settings import Settings
+from fairhop.snapshot import SectionKey, Site
+
+__all__ = ["Check", "Evidence"]
+
+_T = TypeVar("_T")
+_Keys = tuple[SectionKey[Any], ...]
+
+
+class Check(abc.ABC):
+    """Its entry point's name is its id. The runner decides, from its sections, if it can run."""
+
+    platform: ClassVar[str | None] = None  # None: any platform.
+    # It reasons from absence or from totals in these, so it runs only if they are complete.
+    needs_complete: ClassVar[_Keys] = ()
+    # What it finds in part of these is still true. It then also counts as partly not checked.
+    needs: ClassVar[_Keys] = ()
+    # It can do without these, as with the names of tenants.
+    may_use: ClassVar[_Keys] = ()
+
+    @abc.abstractmethod
+    def run(self, evidence: "Evidence", settings: Settings) -> Iterable[Finding]: ...
+
+
+class Evidence:
+    """A site, narrowed to the sections that a check declared."""
+
+    def __init__(self, site: Site, keys: Iterable[SectionKey[Any]], shared: dict[Any, Any]) -> None:
+        self._site = site
+        self._keys = frozenset(keys)
+        self._shared = shared
+
+    @property
+    def now(self) -> datetime:
+        """When the site was read, so that a saved snapshot audits the same on any day."""
+        return self._site.taken_at
+
+    def __getitem__(self, key: SectionKey[_T]) -> list[_T]:
+        return self._site.records(self._declared(key))
+
+    def is_complete(self, *keys: SectionKey[Any]) -> bool:
+        return self._site.is_complete(*map(self._declared, keys))
+
+    def derive(self, work: "Callable[[Evidence], _T]") -> _T:
+        """Return `work(self)`, computed once for all checks that declare the same sections."""
+        key = (work, self._keys)
+        if key not in self._shared:
+            self._shared[key] = work(self)
+        result: _T = self._shared[key]
+        return result
+
+    def _declared(self, key: SectionKey[_T]) -> SectionKey[_T]:
+        if key not in self._keys:
+            raise LookupError(f"the check did not declare section {key.name}")
+        return key

@@ -1,0 +1,115 @@
+"""Runs each check that has its evidence, and says which could not run."""
+
+import logging
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from fairhop import plugins
+from fairhop import settings as configuration
+from fairhop.audit import usage
+from fairhop.audit.check import Check, Evidence
+from fairhop.audit.findings import Finding, NotChecked, Severity
+from fairhop.audit.usage import TenantUsage
+from fairhop.errors import FairhopError
+from fairhop.settings import Settings
+from fairhop.snapshot import NODES, WORKLOADS, Amounts, Site, Snapshot, Status
+
+__all__ = ["Report", "SiteSummary", "run"]
+
+LOG = logging.getLogger(__name__)
+
+
+class SiteSummary(msgspec.Struct, kw_only=True):
+    """A total is None unless all of its parts were read."""
+
+    name: str
+    platform: str
+    taken_at: datetime
+    nodes: dict[str, int] | None  # By kind.
+    live_hosts: int | None
+    workloads: int | None
+    capacity: Amounts | None
+    used: Amounts | None
+    gaps: list[str]
+
+
+class Report(msgspec.Struct, kw_only=True):
+    complete: bool = True
+    sites: list[SiteSummary] = []
+    findings: list[Finding] = []
+    tenants: list[TenantUsage] = []
+    not_checked: list[NotChecked] = []
+
+    def has_findings(self, at_least: Severity) -> bool:
+        return any(finding.severity.rank >= at_least.rank for finding in self.findings)
+
+
+def run(
+    snapshot: Snapshot,
+    settings: Settings | None = None,
+    checks: Mapping[str, type[Check]] | None = None,
+) -> Report:
+    """Audit `snapshot`, by default with default settings and every installed check."""
+    settings = configuration.defaults() if settings is None else settings
+    report = Report(complete=snapshot.is_complete)
+    for site in snapshot.sites:
+        shared: dict[Any, Any] = {}
+        _summarise(site, shared, report)
+        for name, check in (plugins.load("checks") if checks is None else checks).items():
+            if check.platform in (None, site.platform):
+                _run_check(name, check(), site, shared, settings, report)
+    report.findings.sort(key=lambda f: (-f.severity.rank, f.check, f.site, f.subject.name))
+    return report
+
+
+def _summarise(site: Site, shared: dict[Any, Any], report: Report) -> None:
+    measured = Evidence(site, usage.SECTIONS, shared).derive(usage.measure)
+    report.tenants += [replace(tenant, site=site.label) for tenant in measured.tenants]
+    known = site.is_complete(NODES)
+    report.sites.append(
+        SiteSummary(
+            name=site.label,
+            platform=site.platform,
+            taken_at=site.taken_at,
+            nodes=dict(Counter(node.kind.value for node in site.records(NODES))) if known else None,
+            live_hosts=len(measured.live_hosts) if known else None,
+            workloads=len(site.records(WORKLOADS)) if site.is_complete(WORKLOADS) else None,
+            capacity=measured.capacity if known else None,
+            used=measured.used if known else None,
+            gaps=site.gaps,
+        )
+    )
+
+
+def _run_check(
+    name: str, check: Check, site: Site, shared: dict[Any, Any], settings: Settings, report: Report
+) -> None:
+    required = [site.section(key) for key in (*check.needs_complete, *check.needs)]
+    can_run = site.is_complete(*check.needs_complete) and all(
+        section.status in (Status.COMPLETE, Status.PARTIAL) for section in required
+    )
+    if short := [section for section in required if section.status is not Status.COMPLETE]:
+        gaps = dict.fromkeys(gap for section in short for gap in section.gaps)
+        reason = "; ".join(gaps) or "its evidence is incomplete"
+        report.not_checked.append(
+            NotChecked(check=name, site=site.label, reason=reason, partly=can_run)
+        )
+    if not can_run:
+        return
+    evidence = Evidence(site, (*check.needs_complete, *check.needs, *check.may_use), shared)
+    try:
+        findings = [replace(f, check=name, site=site.label) for f in check.run(evidence, settings)]
+    except FairhopError:
+        raise
+    except Exception as error:  # One broken check must not cost the operator the rest.
+        LOG.debug("Check %s failed", name, exc_info=True)
+        reason = f"the check failed with {type(error).__name__}: {error}"
+        report.not_checked.append(NotChecked(check=name, site=site.label, reason=reason))
+        report.complete = False
+    else:
+        report.findings += findings

@@ -1,0 +1,87 @@
+"""Checks on tenants that hold for any platform."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from fairhop.audit import usage
+from fairhop.audit.check import Check, Evidence
+from fairhop.audit.findings import Finding, Severity, Subject
+from fairhop.policy.broadness import fewest_nodes
+from fairhop.settings import Settings
+from fairhop.snapshot import NODES, TENANTS, WORKLOADS
+from fairhop.units import format_amount, resource_label
+from fairhop.words import count, percent
+
+__all__ = ["BroadnessCheck", "DominantShareCheck"]
+
+_FEWEST_HOSTS_TO_JUDGE = 4  # On fewer, anyone with a few servers is everywhere.
+
+
+class _TenantCheck(Check):
+    needs_complete = (NODES, WORKLOADS)
+    may_use = (TENANTS,)
+
+
+class DominantShareCheck(_TenantCheck):
+    """A tenant holds more than the limit of some resource."""
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        measured = evidence.derive(usage.measure)
+        limit = settings["dominant_share_limit"]
+        for tenant in measured.tenants:
+            resource, share = tenant.dominant_resource, tenant.dominant_share
+            if resource is None or share is None or share <= limit:
+                continue
+            held, capacity = tenant.holds[resource], measured.capacity[resource]
+            yield Finding(
+                severity=Severity.WARNING,
+                subject=Subject("tenant", tenant.id, tenant.name),
+                message=f"Holds {percent(share)} of all {resource_label(resource)}: "
+                f"{format_amount(resource, held)} of {format_amount(resource, capacity)}.",
+                evidence={
+                    "resource": resource,
+                    "held": held,
+                    "capacity": capacity,
+                    "dominant_share": share,
+                    "limit": limit,
+                },
+                remedy="If other tenants lack room, lower this tenant's quota. "
+                "If the share is intended, raise dominant_share_limit.",
+            )
+
+
+class BroadnessCheck(_TenantCheck):
+    """A tenant is on most hosts, though what it holds would fit on half as many."""
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        measured = evidence.derive(usage.measure)
+        live = len(measured.live_hosts)
+        if live < _FEWEST_HOSTS_TO_JUDGE:
+            return
+        total: Counter[str] = Counter()
+        for host in measured.live_hosts:
+            total.update(host.capacity)
+        average_host = {resource: amount / live for resource, amount in total.items()}
+        for tenant in measured.tenants:
+            needed = max(1, fewest_nodes(tenant.holds, average_host))
+            if (tenant.broadness or 0) <= settings["broadness_limit"]:
+                continue
+            if (tenant.nodes or 0) < 2 * needed:
+                continue
+            yield Finding(
+                # Schedulers spread by default, so this is exposure and not yet a fault.
+                severity=Severity.INFO,
+                subject=Subject("tenant", tenant.id, tenant.name),
+                message=f"Reaches {tenant.nodes} of {live} live hosts "
+                f"({percent(tenant.broadness)}) with holdings that would fit on "
+                f"{count(needed, 'host')}.",
+                evidence={
+                    "nodes": tenant.nodes,
+                    "live_nodes": live,
+                    "broadness": tenant.broadness,
+                    "fewest_nodes": needed,
+                    "dominant_share": tenant.dominant_share,
+                },
+                remedy="Spread alone is normal, but overuse by this tenant would slow nearly "
+                "everyone. Check that CPU, disk and network limits are enforced on it.",
+            )

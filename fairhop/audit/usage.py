@@ -1,0 +1,92 @@
+"""What each tenant holds, against what there is."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import msgspec
+
+from fairhop.audit.check import Evidence
+from fairhop.policy.broadness import broadness
+from fairhop.policy.drf import dominant_share
+from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Node, NodeKind
+
+__all__ = ["SECTIONS", "TenantUsage", "Usage", "measure"]
+
+SECTIONS = (NODES, WORKLOADS, TENANTS)
+
+
+class TenantUsage(msgspec.Struct, frozen=True, kw_only=True):
+    """A ratio is None unless both its sides were read in full. The counts are what was seen."""
+
+    id: str
+    name: str
+    site: str = ""
+    workloads: int
+    holds: Amounts
+    bare_metal_nodes: int
+    nodes: int | None
+    broadness: float | None
+    dominant_resource: str | None
+    dominant_share: float | None
+
+
+@dataclass(frozen=True)
+class Usage:
+    live_hosts: list[Node]
+    capacity: Amounts
+    used: Amounts
+    tenants: list[TenantUsage]
+
+
+@dataclass
+class _Tally:
+    workloads: int = 0
+    holds: Counter[str] = field(default_factory=Counter)
+    nodes: set[str] = field(default_factory=set)
+
+
+def measure(evidence: Evidence) -> Usage:
+    """Add up the hosts and shared pools. Bare metal is leased whole, so it is counted apart."""
+    nodes = evidence[NODES]
+    pooled = {n.id: n for n in nodes if n.kind in (NodeKind.HOST, NodeKind.SHARED)}
+    live = {n.id: n for n in nodes if n.kind is NodeKind.HOST and n.up}
+    bare_metal = {n.id for n in nodes if n.kind is NodeKind.BARE_METAL}
+    capacity: Counter[str] = Counter()
+    used: Counter[str] = Counter()
+    for node in pooled.values():
+        if node.enabled:
+            capacity.update(node.capacity)
+            used.update(node.used)
+
+    names = {tenant.id: tenant.name for tenant in evidence[TENANTS]}
+    tallies = defaultdict(_Tally, {tenant: _Tally() for tenant in names})
+    for workload in evidence[WORKLOADS]:
+        tally = tallies[workload.tenant]
+        tally.workloads += 1
+        tally.nodes.update(workload.holds)
+        for node_id, amounts in workload.holds.items():
+            if node_id in pooled:
+                tally.holds.update(amounts)
+
+    known = evidence.is_complete(NODES, WORKLOADS)
+    tenants = []
+    for tenant, tally in tallies.items():
+        reached = len(tally.nodes & live.keys())
+        resource, share = dominant_share(tally.holds, capacity)
+        # With every host disabled there is no whole to take a share of.
+        has_share = known and (resource is not None or not tally.holds)
+        tenants.append(
+            TenantUsage(
+                id=tenant,
+                name=names.get(tenant, tenant),
+                workloads=tally.workloads,
+                holds=dict(tally.holds),
+                bare_metal_nodes=len(tally.nodes & bare_metal),
+                nodes=reached if known else None,
+                broadness=broadness(reached, len(live)) if known else None,
+                dominant_resource=resource if has_share else None,
+                dominant_share=share if has_share else None,
+            )
+        )
+    tenants.sort(key=lambda t: (-(t.dominant_share or 0), -t.workloads, t.name))
+    return Usage(list(live.values()), dict(capacity), dict(used), tenants)

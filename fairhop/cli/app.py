@@ -1,0 +1,71 @@
+"""The cliff application."""
+
+import logging
+import sys
+import warnings
+from collections.abc import Sequence
+
+from cliff import app, commandmanager
+from cliff.help import HelpExit
+
+import fairhop
+from fairhop.cli.command import Exit
+from fairhop.words import did_you_mean
+
+__all__ = ["main"]
+
+_OWN_LOGGERS = ("fairhop", "nova_filters", "yarn_policies", "sim_harness")
+
+
+class _App(app.App):
+    NAME = "fairhop"
+    LOG = logging.getLogger("fairhop")
+    CONSOLE_MESSAGE_FORMAT = "fairhop: %(message)s"
+
+    def __init__(self) -> None:
+        super().__init__(
+            description="Puts work near its data, keeps tenants fair, and finds what leaked.",
+            version=fairhop.__version__,
+            command_manager=commandmanager.CommandManager("fairhop.commands"),
+            deferred_help=True,
+        )
+        self.parser.prog = self.NAME
+        self.parser.allow_abbrev = False  # Or a command's own options could match a global one.
+
+    def configure_logging(self) -> None:
+        super().configure_logging()
+        # Libraries log what we then report properly, and at DEBUG whole API answers.
+        logging.getLogger().setLevel(logging.WARNING if self.options.debug else logging.CRITICAL)
+        for name in _OWN_LOGGERS:
+            logging.getLogger(name).setLevel(logging.DEBUG)
+
+    def interact(self) -> None:
+        """With no command, show the help instead of opening cliff's shell."""
+        self.options.deferred_help = True
+        self.print_help_if_requested()
+
+    def run_subcommand(self, argv: list[str]) -> int:
+        try:
+            self.command_manager.find_command(argv)
+        except ValueError:  # cliff would put its advice on stdout.
+            names = [name for name, _ in self.command_manager]
+            family = sorted(name for name in names if name.split()[0] == argv[0])
+            hint = f" (try {', '.join(family)})" if family else did_you_mean(argv[0], names)
+            self.LOG.error("no command %r%s; see `fairhop --help`", " ".join(argv[:2]), hint)
+            return Exit.USAGE
+        return super().run_subcommand(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    root = logging.getLogger()
+    handlers, level = list(root.handlers), root.level
+    try:
+        with warnings.catch_warnings():
+            if not sys.warnoptions:
+                warnings.simplefilter("ignore")  # Other packages' deprecations.
+            return int(_App().run(list(sys.argv[1:] if argv is None else argv)))
+    except HelpExit:
+        return Exit.OK
+    finally:
+        root.handlers[:] = handlers
+        root.setLevel(level)

@@ -1,0 +1,41 @@
+"""`fairhop audit`."""
+
+import argparse
+import logging
+
+from fairhop import audit, plugins
+from fairhop.cli import command
+from fairhop.cli.command import Command, Exit
+from fairhop.report.summary import headline
+
+__all__ = ["AuditCommand"]
+
+LOG = logging.getLogger(__name__)
+
+
+class AuditCommand(Command):
+    """Check a cloud or a snapshot, and report. Changes nothing."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        command.add_source_arguments(parser)
+        command.add_grace_argument(parser)
+        command.add_output_arguments(parser, plugins.load("renderers"))
+        parser.add_argument(
+            "--fail-on",
+            choices=[*(severity.value for severity in audit.Severity), "never"],
+            default="critical",
+            help="exit 3 if there is a finding this severe (default: critical)",
+        )
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        settings = command.read_settings(parsed_args)
+        report = audit.run(command.collect(parsed_args, settings), settings)
+        renderers = plugins.load("renderers")
+        render = renderers[command.chosen_format(parsed_args, renderers)]
+        command.emit(render(report), parsed_args.output)
+        if parsed_args.output:
+            LOG.info("%s Wrote %s", headline(report), parsed_args.output)
+        threshold = parsed_args.fail_on
+        if threshold != "never" and report.has_findings(audit.Severity(threshold)):
+            return Exit.FINDINGS
+        return Exit.OK if report.complete else Exit.INCOMPLETE

@@ -1,0 +1,135 @@
+"""What commands share: exit statuses, error handling, and the common arguments."""
+
+import argparse
+import enum
+import logging
+import sys
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import TypeVar
+
+from cliff import command
+
+from fairhop import files, plugins, settings
+from fairhop.errors import FairhopError, UsageError
+from fairhop.settings import Settings
+from fairhop.snapshot import Snapshot
+from fairhop.units import parse_duration
+from fairhop.words import printable
+
+__all__ = [
+    "Command",
+    "Exit",
+    "add_grace_argument",
+    "add_output_arguments",
+    "add_source_arguments",
+    "argument_type",
+    "chosen_format",
+    "collect",
+    "emit",
+    "read_settings",
+]
+
+LOG = logging.getLogger(__name__)
+_T = TypeVar("_T")
+
+
+class Exit(enum.IntEnum):
+    OK = 0
+    COULD_NOT_RUN = 1
+    USAGE = 2
+    FINDINGS = 3  # Wins over INCOMPLETE.
+    INCOMPLETE = 4
+
+
+class Command(command.Command):
+    """The `fairhop.commands` plug point. `take_action` returns an Exit."""
+
+    conflict_handler = "error"
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        """Declare the command's arguments."""
+
+    def get_parser(self, prog_name: str) -> argparse.ArgumentParser:
+        parser = argparse.ArgumentParser(
+            prog=prog_name, description=self.get_description(), allow_abbrev=False
+        )
+        self.add_arguments(parser)
+        return parser
+
+    def run(self, parsed_args: argparse.Namespace) -> int:
+        try:
+            return super().run(parsed_args)
+        except FairhopError as error:
+            LOG.error("%s", printable(str(error)), exc_info=self.app.options.debug)
+            return Exit.USAGE if isinstance(error, UsageError) else Exit.COULD_NOT_RUN
+
+
+def argument_type(parse: Callable[[str], _T]) -> Callable[[str], _T]:
+    """Let argparse show the parser's own message."""
+
+    def convert(text: str) -> _T:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from error
+
+    return convert
+
+
+def add_source_arguments(parser: argparse.ArgumentParser) -> None:
+    for source in plugins.load("sources").values():
+        source().add_arguments(parser)
+    parser.add_argument(
+        "--config-file",
+        type=Path,
+        metavar="FILE",
+        help=f"read [fairhop] options from here (default: {settings.DEFAULT_FILE}, if it exists)",
+    )
+
+
+def add_grace_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--grace",
+        type=argument_type(parse_duration),
+        metavar="DURATION",
+        help="how long a deletion may go unanswered, such as 90s (default: deletion_grace)",
+    )
+
+
+def read_settings(args: argparse.Namespace) -> Settings:
+    values = dict(settings.load(args.config_file))
+    if getattr(args, "grace", None) is not None:
+        values["deletion_grace"] = args.grace
+    return values
+
+
+def collect(args: argparse.Namespace, values: Settings) -> Snapshot:
+    """Read every source that the command line names."""
+    sources = [source() for source in plugins.load("sources").values()]
+    requested = [source for source in sources if source.is_requested(args)]
+    if not requested:
+        raise UsageError(f"name a source: {', '.join(source.usage for source in sources)}")
+    return Snapshot([site for source in requested for site in source.collect(args, values)])
+
+
+def add_output_arguments(parser: argparse.ArgumentParser, formats: Collection[str] = ()) -> None:
+    if formats:
+        parser.add_argument(
+            "-f", "--format", choices=formats, help="default: by the file's suffix, else text"
+        )
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: stdout")
+
+
+def chosen_format(args: argparse.Namespace, formats: Collection[str]) -> str:
+    suffix = args.output.suffix[1:].lower() if args.output else ""
+    return str(args.format or (suffix if suffix in formats else "text"))
+
+
+def emit(content: str | bytes, output: Path | None) -> None:
+    data = content.encode() if isinstance(content, str) else content
+    if output is None or str(output) == "-":
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    else:
+        files.write_atomically(output, data)

@@ -1,0 +1,29 @@
+"""`fairhop snapshot`."""
+
+import argparse
+import logging
+
+from fairhop import snapshot
+from fairhop.cli import command
+from fairhop.cli.command import Command, Exit
+from fairhop.words import printable
+
+__all__ = ["SnapshotCommand"]
+
+LOG = logging.getLogger(__name__)
+
+
+class SnapshotCommand(Command):
+    """Save what a cloud shows, to audit it later or elsewhere."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        command.add_source_arguments(parser)
+        command.add_output_arguments(parser)
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        taken = command.collect(parsed_args, command.read_settings(parsed_args))
+        command.emit(snapshot.dumps(taken), parsed_args.output)
+        for site in taken.sites:
+            for gap in site.gaps:
+                LOG.warning("%s", printable(f"{site.label} is incomplete: {gap}"))
+        return Exit.OK if taken.is_complete else Exit.INCOMPLETE

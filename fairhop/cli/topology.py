@@ -1,0 +1,36 @@
+"""`fairhop topology ...`."""
+
+import argparse
+
+from fairhop.cli.command import Command, Exit, emit
+from fairhop.errors import FairhopError
+from fairhop.words import did_you_mean, quoted
+
+__all__ = ["HopsCommand"]
+
+
+class HopsCommand(Command):
+    """Print the number of links on the shortest path between two places."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="a topology file")
+        parser.add_argument("start", metavar="FROM", help="a host, storage node, rack or region")
+        parser.add_argument("end", metavar="TO")
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        from fairhop import topology
+
+        network = topology.load(parsed_args.file)
+
+        def find(name: str) -> str:
+            if place := network.find(name):
+                return place
+            hint = did_you_mean(name, network.places)
+            raise FairhopError(f"{parsed_args.file} has no place called {quoted(name)}{hint}")
+
+        start, end = find(parsed_args.start), find(parsed_args.end)
+        hops = network.hops_from([start]).get(end)
+        if hops is None:
+            raise FairhopError(f"{parsed_args.file} has no path from {start} to {end}")
+        emit(f"{hops}\n", None)
+        return Exit.OK

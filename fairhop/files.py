@@ -1,0 +1,74 @@
+"""Reads files as people save them, and writes files whole or not at all."""
+
+import codecs
+import os
+import secrets
+import stat
+from pathlib import Path
+
+from fairhop.errors import FairhopError
+
+__all__ = ["decode", "make_folder", "read_bytes", "read_text", "write_atomically"]
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """Read a file of at most `limit` bytes."""
+    chunks: list[bytes] = []
+    size = 0
+    try:
+        with path.open("rb") as file:
+            while size <= limit and (chunk := file.read(2**24)):
+                chunks.append(chunk)
+                size += len(chunk)
+    except OSError as error:
+        raise FairhopError(f"cannot read {path}: {error.strerror}") from error
+    if size > limit:
+        raise FairhopError(f"{path} is larger than the limit of {limit // 2**20} MiB")
+    return b"".join(chunks)
+
+
+def decode(raw: bytes) -> str:
+    """Decode UTF-8, UTF-16 with its mark, or else what Windows saves as "ANSI"."""
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return raw.decode("utf-16", errors="replace")
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", errors="replace")
+
+
+def read_text(path: Path, limit: int) -> str:
+    """Read a hand-written file, whatever its encoding and line ends."""
+    return decode(read_bytes(path, limit)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FairhopError(f"cannot make the folder {path}: {error.strerror}") from error
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace `path`, so that a crash or a full disk leaves the old file as it was."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)  # A pipe or a device must not be replaced.
+        else:
+            _replace(path.resolve(), content)
+    except OSError as error:
+        raise FairhopError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".fairhop-{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                draft.chmod(stat.S_IMODE(path.stat().st_mode))
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,26 @@
+"""The plug points. fairhop's own packages come in through them, as anyone's would."""
+
+import functools
+from collections.abc import Mapping
+from importlib.metadata import EntryPoint
+from typing import Any
+
+import stevedore
+
+from fairhop.errors import FairhopError
+
+__all__ = ["load"]
+
+
+@functools.cache
+def load(kind: str) -> Mapping[str, Any]:
+    """Everything installed under the entry-point group `fairhop.KIND`, by name."""
+
+    def refuse(_manager: object, entry: EntryPoint, error: BaseException) -> None:
+        # Skipping a broken check would make an audit look cleaner than the cloud is.
+        raise FairhopError(f"cannot load {entry.name} ({entry.value}): {error}") from error
+
+    found: stevedore.ExtensionManager[Any] = stevedore.ExtensionManager(
+        f"fairhop.{kind}", on_load_failure_callback=refuse
+    )
+    return {name: found[name].plugin for name in sorted(found.names())}

@@ -1,0 +1,94 @@
+"""How far each host is from the data, and how much that counts against it.
+
+After "Data Location Aware Scheduling for Virtual Hadoop Cluster Deployment on Private Cloud
+Computing Environment" by Thaha, Amin, Kannan and Ahmad.
+"""
+
+import enum
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+import networkx as nx
+
+__all__ = ["MAX_HOPS", "Kind", "Network", "detours"]
+
+MAX_HOPS = 255  # No IP packet travels further.
+
+
+class Kind(enum.Enum):
+    REGION = "region"
+    RACK = "rack"
+    ROUTER = "router"
+    HOST = "host"
+    STORAGE = "storage node"
+
+    @property
+    def forwards(self) -> bool:
+        """A machine with two links is no short cut between them."""
+        return self not in (Kind.HOST, Kind.STORAGE)
+
+
+class Network:
+    """Named places and the links between them. It never changes, so threads can share it."""
+
+    def __init__(self, places: Mapping[str, Kind], links: Iterable[tuple[str, str]]) -> None:
+        self.places = dict(places)
+        self._machines = {name for name, kind in places.items() if not kind.forwards}
+        self._graph = nx.Graph(links)
+        self._graph.add_nodes_from(places)
+        self._by_lower_case = {name.lower(): name for name in places}
+        self._by_short_name: dict[str, list[str]] = {}
+        for name in self._machines:
+            self._by_short_name.setdefault(_short(name), []).append(name)
+
+    def find(self, name: str) -> str | None:
+        """The place that `name` means, in any case and with or without a machine's domain."""
+        name = name.strip().lower()
+        if name in self._by_lower_case:
+            return self._by_lower_case[name]
+        matches = self._by_short_name.get(_short(name), [])
+        # c1.east.example and c1.west.example are two machines.
+        if len(matches) == 1 and ("." not in name or "." not in matches[0]):
+            return matches[0]
+        return None
+
+    def around(self, place: str) -> frozenset[str]:
+        """Blur a machine into the switches that it is plugged into."""
+        if place not in self._machines:
+            return frozenset([place])
+        return frozenset(self._graph[place].keys() - self._machines)
+
+    def hops_from(self, origins: Collection[str]) -> dict[str, int]:
+        """Links on the shortest path from the nearest origin, for each place that has a path."""
+
+        def length(start: str, _end: str, _link: object) -> int | None:
+            return 1 if start in origins or start not in self._machines else None
+
+        return dict(nx.multi_source_dijkstra_path_length(self._graph, origins, weight=length))
+
+
+def _short(name: str) -> str:
+    label = name.lower().partition(".")[0]
+    return name if label.isdigit() else label  # An address has no short form.
+
+
+def detours(hops: Sequence[int | None], crowding: Sequence[int] = ()) -> list[int]:
+    """How many hops further from the data each candidate is than the nearest one.
+
+    A candidate at an unknown distance (None) comes just after all the known ones.
+
+    `crowding` counts, per candidate, the servers that this one would rather not join. Only the
+    least crowded candidates then compete on distance, and the rest tie with the furthest of
+    those: being near never makes up for being crowded.
+    """
+    if crowding:
+        least = min(crowding)
+        roomy = detours([h for h, n in zip(hops, crowding, strict=True) if n == least])
+        furthest, each = max(roomy), iter(roomy)
+        return [next(each) if n == least else furthest for n in crowding]
+    known = {h for h in hops if h is not None}
+    if not known:
+        return [0] * len(hops)
+    nearest = min(known)
+    detour: dict[int | None, int] = {h: min(h - nearest, MAX_HOPS - 1) for h in known}
+    detour[None] = max(detour.values()) + 1
+    return [detour[h] for h in hops]

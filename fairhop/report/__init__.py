@@ -1,0 +1,1 @@
+"""One renderer a format. Each is a `fairhop.renderers` plugin: `render(report) -> str`."""

@@ -1,0 +1,53 @@
+"""The audit as text."""
+
+from collections.abc import Iterator
+
+from fairhop.audit import Finding, Report, TenantUsage
+from fairhop.report import summary
+from fairhop.report.terminal import paragraph, table
+from fairhop.units import format_amounts, resource_label
+from fairhop.words import percent
+
+__all__ = ["render"]
+
+
+def render(report: Report) -> str:
+    return "\n\n".join(_blocks(report)) + "\n"
+
+
+def _blocks(report: Report) -> Iterator[str]:
+    yield paragraph(summary.headline(report))
+    for site in report.sites:
+        lines = [paragraph(f"{site.name}: {summary.describe_site(site)}")]
+        if site.capacity is not None and site.used is not None:
+            lines.append(paragraph(f"capacity: {format_amounts(site.capacity)}", 2))
+            lines.append(paragraph(f"in use:   {format_amounts(site.used)}", 2))
+        yield "\n".join(lines)
+    for reason, checks in summary.unchecked(report).items():
+        title = f"NOT CHECKED  {', '.join(checks)}" if checks else "NOT READ"
+        yield f"{paragraph(title)}\n{paragraph(reason, 2)}"
+    yield from map(_finding, report.findings)
+    if tenants := summary.active_tenants(report):
+        headers = ["Tenant", ">Workloads", ">Hosts", ">Broadness", ">Share", "of", "Holds"]
+        yield table(headers, (_tenant(tenant, len(report.sites) > 1) for tenant in tenants))
+
+
+def _finding(finding: Finding) -> str:
+    subject = finding.subject
+    title = f"{finding.severity.value.upper()}  {finding.check}  {subject.kind} {subject.name}"
+    if subject.id != subject.name:
+        title += f" ({subject.id})"
+    remedy = paragraph(f"To do: {finding.remedy}", 2)
+    return f"{paragraph(title)}\n{paragraph(finding.message, 2)}\n{remedy}"
+
+
+def _tenant(tenant: TenantUsage, with_site: bool) -> list[object]:
+    return [
+        f"{tenant.name}, {tenant.site}" if with_site else tenant.name,
+        f"{tenant.workloads}{'+' if tenant.nodes is None else ''}",
+        "unknown" if tenant.nodes is None else tenant.nodes,
+        percent(tenant.broadness),
+        percent(tenant.dominant_share),
+        resource_label(tenant.dominant_resource or ""),
+        summary.holdings(tenant),
+    ]

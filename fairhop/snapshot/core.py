@@ -1,0 +1,73 @@
+"""The sections that every platform fills."""
+
+import enum
+from typing import Annotated
+
+import msgspec
+
+from fairhop.snapshot.model import Moment, SectionKey
+
+__all__ = [
+    "CPU",
+    "DISK",
+    "MEMORY",
+    "NODES",
+    "TENANTS",
+    "WORKLOADS",
+    "Amounts",
+    "Node",
+    "NodeKind",
+    "Tenant",
+    "Workload",
+]
+
+# Any other resource keeps its platform's name, such as VGPU.
+CPU = "cpu"
+MEMORY = "memory_mb"
+DISK = "disk_gb"
+
+Amounts = dict[str, Annotated[int, msgspec.Meta(ge=0)]]
+
+
+class NodeKind(str, enum.Enum):
+    HOST = "host"
+    SHARED = "shared"  # A pool, such as shared disk, that many hosts draw on.
+    BARE_METAL = "bare_metal"
+    OTHER = "other"  # Offers resources, but is not known to be any of the above.
+
+
+class Node(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Something that workloads hold resources on. None means unknown."""
+
+    id: str
+    name: str
+    kind: NodeKind
+    enabled: bool | None = None
+    up: bool | None = None
+    zone: str | None = None
+    capacity: Amounts | None = None
+    used: Amounts | None = None
+
+
+class Tenant(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    name: str
+    enabled: bool = True
+    parent: str | None = None
+
+
+class Workload(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A server or an application."""
+
+    id: str
+    name: str
+    tenant: str
+    state: str
+    created_at: Moment | None = None
+    # By node id. A node that it runs on is here even if it holds nothing there.
+    holds: dict[str, Amounts] = {}
+
+
+NODES = SectionKey("nodes", Node)
+TENANTS = SectionKey("tenants", Tenant)
+WORKLOADS = SectionKey("workloads", Workload)

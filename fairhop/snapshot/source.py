@@ -1,0 +1,39 @@
+"""The `fairhop.sources` plug point, and the source that reads a saved file."""
+
+import abc
+import argparse
+
+from fairhop.settings import Settings
+from fairhop.snapshot import file
+from fairhop.snapshot.model import Site
+
+__all__ = ["FileSource", "Source"]
+
+
+class Source(abc.ABC):
+    """Reads sites from somewhere. `fairhop --help` imports it, so it imports its client late."""
+
+    usage: str  # How to ask for it, for the error when no source is named.
+
+    @abc.abstractmethod
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None: ...
+
+    @abc.abstractmethod
+    def is_requested(self, args: argparse.Namespace) -> bool: ...
+
+    @abc.abstractmethod
+    def collect(self, args: argparse.Namespace, settings: Settings) -> list[Site]:
+        """Record what cannot be read as gaps; raise FairhopError only if nothing can be."""
+
+
+class FileSource(Source):
+    usage = "--snapshot FILE"
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--snapshot", metavar="FILE", help="read a saved snapshot")
+
+    def is_requested(self, args: argparse.Namespace) -> bool:
+        return args.snapshot is not None
+
+    def collect(self, args: argparse.Namespace, settings: Settings) -> list[Site]:
+        return file.load(args.snapshot).sites

@@ -1,0 +1,1 @@
+"""Hadoop YARN. The package name is reserved; it has no features yet."""
