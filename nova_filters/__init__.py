@@ -1,0 +1,1 @@
+"""OpenStack: the scheduler plugins, the cloud as a source, and its checks."""

@@ -1,0 +1,1 @@
+"""Talks to OpenStack's REST APIs."""

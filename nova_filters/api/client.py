@@ -1,0 +1,130 @@
+"""Typed, paged calls over any transport: a real cloud's or the simulator's."""
+
+import functools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar, cast
+from urllib.parse import parse_qs, quote, urlsplit
+
+import msgspec
+
+from fairhop.errors import FairhopError
+from fairhop.words import printable
+
+__all__ = [
+    "COMPUTE",
+    "IDENTITY",
+    "PLACEMENT",
+    "Answer",
+    "ApiError",
+    "Reader",
+    "Transport",
+    "checked",
+    "path",
+]
+
+_T = TypeVar("_T")
+
+COMPUTE = "compute"
+IDENTITY = "identity"
+PLACEMENT = "placement"
+_NAMES = {COMPUTE: "Nova", IDENTITY: "Keystone", PLACEMENT: "Placement"}
+
+
+class ApiError(FairhopError):
+    """A call failed. `status` is None unless the service itself refused it."""
+
+    def __init__(self, service: str, problem: str, status: int | None = None) -> None:
+        super().__init__(f"{_NAMES[service]} {problem}")
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    content: bytes
+
+
+class Transport(Protocol):
+    def send(
+        self, method: str, service: str, path: str, query: Mapping[str, str], body: Any = None
+    ) -> Answer:
+        """Make one call. Raise ApiError only if no answer came."""
+
+
+def path(*segments: str) -> str:
+    """Join segments, so that an id can never be read as a path or a query."""
+    return "".join(f"/{quote(segment, safe='')}" for segment in segments)
+
+
+def checked(service: str, answer: Answer) -> bytes:
+    """The body of a successful answer."""
+    if 200 <= answer.status < 300:
+        return answer.content
+    complaint = _complaint(answer.content)
+    problem = f"answered {answer.status}" + (f" ({complaint})" if complaint else "")
+    # A proxy's bare 404 says nothing about the thing that was asked for.
+    raise ApiError(service, problem, answer.status if complaint else None)
+
+
+def _complaint(content: bytes) -> str:
+    """The message in an error body. Each service wraps it in its own way."""
+    try:
+        (error,) = msgspec.json.decode(content).values()
+        text = error[0]["detail"] if isinstance(error, list) else error["message"]
+        return printable(" ".join(text.split()))[:200].rstrip(".")
+    except (ValueError, AttributeError, LookupError, TypeError, msgspec.DecodeError):
+        return ""
+
+
+class _Link(msgspec.Struct):
+    rel: str
+    href: str
+
+
+@functools.cache
+def _page_type(key: str, item: Any) -> Any:
+    fields: list[Any] = [("items", list[item]), ("links", list[_Link], [])]
+    return msgspec.defstruct("Page", fields, rename={"items": key, "links": f"{key}_links"})
+
+
+class Reader:
+    """Can only GET."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._send = functools.partial(transport.send, "GET")
+
+    def get(self, service: str, path: str, shape: type[_T], **query: str) -> _T:
+        content = checked(service, self._send(service, path, query))
+        try:
+            return msgspec.json.decode(content, type=shape)
+        except msgspec.ValidationError as error:
+            raise ApiError(service, f"gave an answer of an unknown shape ({error})") from error
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise ApiError(service, "gave an answer that is not JSON") from error
+
+    def find(self, service: str, path: str, shape: type[_T], **query: str) -> _T | None:
+        """Like `get`, but None if the service says that there is no such thing."""
+        try:
+            return self.get(service, path, shape, **query)
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    def each(self, path: str, key: str, shape: type[_T], **query: str) -> Iterator[_T]:
+        """Every item of one of Nova's paged lists. No `limit`: it hides down cells' stubs."""
+        markers = set()
+        page_type = _page_type(key, cast(Any, shape))
+        while True:
+            page = self.get(COMPUTE, path, page_type, **query)
+            yield from page.items
+            link = next((link.href for link in page.links if link.rel == "next"), None)
+            if link is None:
+                return
+            # Only the marker: behind a proxy the link's host is wrong, and gets no token from us.
+            marker = parse_qs(urlsplit(link).query).get("marker", [""])[0]
+            if not marker or marker in markers:
+                raise ApiError(COMPUTE, "gave page links that do not advance")
+            markers.add(marker)
+            query = {**query, "marker": marker}

@@ -1,0 +1,156 @@
+"""The transport to a real cloud: clouds.yaml or OS_* variables, through keystoneauth."""
+
+import os
+import re
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import openstack.config
+import yaml
+from keystoneauth1 import adapter, exceptions
+from openstack.config.cloud_region import CloudRegion
+from openstack.config.loader import CONFIG_FILES
+from openstack.exceptions import ConfigException
+
+from fairhop.errors import FairhopError
+from fairhop.settings import Settings
+from fairhop.words import did_you_mean
+from nova_filters.api.client import COMPUTE, IDENTITY, PLACEMENT, Answer, ApiError
+
+__all__ = ["Connection"]
+
+# Train's versions. From compute 2.88 on, listing hypervisors sends an RPC call to each one.
+_VERSIONS: dict[str, dict[str, Any]] = {
+    COMPUTE: {"default_microversion": "2.79"},
+    PLACEMENT: {"default_microversion": "1.36"},
+    IDENTITY: {"version": "3"},
+}
+_CONNECT_SECONDS = 10
+_RETRIES = 2
+_REST_SECONDS = 10  # For so long a dead service is not tried again: there may be 20,000 calls.
+
+
+class Connection:
+    """A signed-in, rate-limited session. It refuses to write unless it was opened to."""
+
+    def __init__(
+        self,
+        cloud: str | None,
+        settings: Settings,
+        *,
+        region: str | None = None,
+        writable: bool = False,
+    ) -> None:
+        config = _load_config(cloud, region)
+        self.name = cloud or urlsplit(config.auth.get("auth_url", "")).hostname or "openstack"
+        self.region = config.get_region_name() or ""
+        self._writable = writable
+        self._session = _sign_in(config, self.name, settings["api_timeout"].total_seconds())
+        self._dead: dict[str, tuple[float, str]] = {}
+        self._adapters = {
+            service: adapter.Adapter(
+                self._session,
+                service_type=service,
+                interface=config.get_interface(service),
+                region_name=config.get_region_name(service),
+                endpoint_override=config.get_endpoint(service),
+                rate_limit=settings["api_rate_limit"],
+                retriable_status_codes=[429, 502, 503, 504],
+                raise_exc=False,
+                **version,
+            )
+            for service, version in _VERSIONS.items()
+        }
+
+    def send(
+        self, method: str, service: str, path: str, query: Mapping[str, str], body: Any = None
+    ) -> Answer:
+        if method != "GET" and not self._writable:
+            raise PermissionError(f"{method} {path} on a read-only connection")
+        until, problem = self._dead.get(service, (0, ""))
+        if time.monotonic() < until:
+            raise ApiError(service, problem)
+        retries = _RETRIES if method == "GET" else 0  # A write may have happened all the same.
+        try:
+            response = self._adapters[service].request(
+                path,
+                method,
+                params=dict(query),
+                json=body,
+                connect_retries=retries,
+                status_code_retries=retries,
+                redirect=False,  # keystoneauth would send the token along to any host.
+            )
+        except exceptions.EndpointNotFound as error:
+            raise ApiError(service, f"is not in the catalog ({error})") from error
+        except exceptions.ClientException as error:
+            problem = f"could not be reached ({_cause(error)})"
+            self._dead[service] = (time.monotonic() + _REST_SECONDS, problem)
+            raise ApiError(service, problem) from error
+        return Answer(response.status_code, response.content)
+
+
+def _load_config(cloud: str | None, region: str | None) -> CloudRegion:
+    try:
+        _check_clouds_file()
+        loader = openstack.config.OpenStackConfig()
+        names = [name for name in loader.get_cloud_names() if name != "defaults"]
+        if cloud is None and not os.environ.get("OS_AUTH_URL"):
+            raise FairhopError("OS_AUTH_URL is not set; source an openrc file, or use --os-cloud")
+        if cloud is not None and cloud not in names:
+            where = loader.config_filename or "any clouds.yaml; set OS_CLIENT_CONFIG_FILE to one"
+            raise FairhopError(f"no cloud {cloud!r} in {where}{did_you_mean(cloud, names)}")
+        return loader.get_one(cloud or "envvars", region_name=region)
+    except yaml.MarkedYAMLError as error:  # Its own text quotes the line, perhaps a password.
+        mark = error.problem_mark
+        where = f"{mark.name}, line {mark.line + 1}" if mark else "clouds.yaml"
+        raise FairhopError(f"{where}: not valid YAML: {error.problem}") from None
+    except (
+        ConfigException,
+        exceptions.ClientException,
+        OSError,
+        TypeError,
+        yaml.YAMLError,
+    ) as error:
+        raise FairhopError(f"cannot use the cloud's settings: {error}") from error
+
+
+def _check_clouds_file() -> None:
+    """The SDK passes over a missing or broken file in silence, perhaps on to another cloud's."""
+    named = os.environ.get("OS_CLIENT_CONFIG_FILE")
+    if file := named or next(filter(os.path.exists, CONFIG_FILES), None):
+        with Path(file).open("rb") as stream:
+            yaml.safe_load(stream)
+
+
+def _sign_in(config: CloudRegion, name: str, timeout: float) -> Any:
+    url = config.auth.get("auth_url", "its auth_url")
+    try:
+        session: Any = config.get_session()
+        session.timeout = (_CONNECT_SECONDS, max(timeout, 1))
+        session.get_token()
+    except exceptions.Unauthorized as error:
+        raise FairhopError(
+            f"Keystone at {url} refused the credentials of cloud {name!r}: "
+            "check the user, password, project and domains"
+        ) from error
+    except (exceptions.ClientException, ConfigException, OSError) as error:
+        raise FairhopError(f"cannot sign in to Keystone at {url}: {_cause(error)}") from error
+    return session
+
+
+def _cause(error: BaseException) -> str:
+    """Dig the few words that matter out of keystoneauth's and urllib3's nested messages."""
+    text = " ".join(str(error).split())
+    if known := re.search(
+        r"Connection refused|Connection reset|timed out|Name or service not known"
+        r"|No route to host|certificate verify failed[^(]*|[\w ]+ \(HTTP \d+\)",
+        text,
+    ):
+        return known[0].strip()
+    if text.startswith("Could not find versioned identity endpoints"):
+        return "what answers there is not an identity service"
+    return text[:200]

@@ -1,0 +1,171 @@
+"""The parts of OpenStack's answers that fairhop reads. Other fields are never kept."""
+
+from datetime import datetime, timezone
+from typing import Any, overload
+
+from msgspec import Struct, field
+
+__all__ = [
+    "ActionDetail",
+    "Actions",
+    "ConsumerAllocations",
+    "Hypervisor",
+    "Hypervisors",
+    "InstanceAction",
+    "Inventories",
+    "Migration",
+    "Project",
+    "Projects",
+    "Provider",
+    "ProviderAllocations",
+    "Providers",
+    "Server",
+    "ServerDetail",
+    "Services",
+    "utc",
+]
+
+
+@overload
+def utc(moment: datetime) -> datetime: ...
+@overload
+def utc(moment: None) -> None: ...
+def utc(moment: datetime | None) -> datetime | None:
+    """Nova leaves the zone off most of its times."""
+    return moment.replace(tzinfo=timezone.utc) if moment and not moment.tzinfo else moment
+
+
+class _Service(Struct):
+    host: str
+    status: str  # UNKNOWN in a down cell, and then nothing else is given.
+    state: str | None = None
+    zone: str | None = None
+
+
+class Services(Struct):
+    services: list[_Service]
+
+
+class _HypervisorService(Struct):
+    host: str
+
+
+class Hypervisor(Struct):
+    id: str
+    hypervisor_type: str
+    service: _HypervisorService
+
+
+class Hypervisors(Struct):
+    hypervisors: list[Hypervisor]
+
+
+class _Volume(Struct):
+    id: str
+    delete_on_termination: bool = False
+
+
+class Server(Struct):
+    """Of a server in a down cell, Nova gives only the fields that have no default here."""
+
+    id: str
+    status: str
+    tenant_id: str
+    created: datetime
+    name: str | None = None
+    user_id: str = ""
+    updated: datetime | None = None
+    locked: bool = False
+    tags: list[str] = []
+    flavor: dict[str, Any] = {}
+    vm_state: str | None = field(default=None, name="OS-EXT-STS:vm_state")
+    task_state: str | None = field(default=None, name="OS-EXT-STS:task_state")
+    host: str | None = field(default=None, name="OS-EXT-SRV-ATTR:host")
+    node: str | None = field(default=None, name="OS-EXT-SRV-ATTR:hypervisor_hostname")
+    volumes: list[_Volume] = field(
+        default_factory=list, name="os-extended-volumes:volumes_attached"
+    )
+
+
+class ServerDetail(Struct):
+    server: Server
+
+
+class _Event(Struct):
+    event: str
+    start_time: datetime
+    finish_time: datetime | None = None
+    result: str | None = None
+
+
+class InstanceAction(Struct):
+    action: str
+    request_id: str
+    start_time: datetime
+    user_id: str | None = None
+    project_id: str | None = None
+    events: list[_Event] | None = None  # Policy may hide them.
+
+
+class Actions(Struct, rename={"actions": "instanceActions"}):
+    actions: list[InstanceAction]
+
+
+class ActionDetail(Struct, rename={"action": "instanceAction"}):
+    action: InstanceAction
+
+
+class Migration(Struct):
+    instance_uuid: str
+    status: str
+    uuid: str | None = None  # Records from before Pike have none.
+
+
+class Provider(Struct):
+    uuid: str
+    name: str
+    root_provider_uuid: str
+
+
+class Providers(Struct):
+    resource_providers: list[Provider]
+
+
+class _Inventory(Struct):
+    total: int
+    reserved: int
+    allocation_ratio: float
+
+
+class Inventories(Struct):
+    inventories: dict[str, _Inventory]
+
+
+class _Allocation(Struct):
+    resources: dict[str, int]
+
+
+class ProviderAllocations(Struct):
+    allocations: dict[str, _Allocation]  # By consumer.
+
+
+class ConsumerAllocations(Struct):
+    allocations: dict[str, _Allocation]  # By provider.
+    project_id: str | None = None
+
+
+class Project(Struct):
+    id: str
+    name: str
+    enabled: bool = True
+    parent_id: str | None = None
+
+
+class _ProjectLinks(Struct):
+    next: str | None = None
+
+
+class Projects(Struct):
+    projects: list[Project]
+    truncated: bool = False
+    links: _ProjectLinks = field(default_factory=_ProjectLinks)

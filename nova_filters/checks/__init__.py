@@ -1,0 +1,1 @@
+"""The audit checks that are particular to OpenStack."""

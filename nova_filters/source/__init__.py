@@ -1,0 +1,33 @@
+"""An OpenStack cloud as a Snapshot source."""
+
+import argparse
+import os
+
+from fairhop.settings import Settings
+from fairhop.snapshot import Site
+from fairhop.snapshot.source import Source
+
+__all__ = ["OpenStackSource"]
+
+
+class OpenStackSource(Source):
+    usage = "--os-cloud NAME, --openstack"
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        which = parser.add_mutually_exclusive_group()
+        which.add_argument("--os-cloud", metavar="NAME", help="read this cloud of clouds.yaml")
+        which.add_argument(
+            "--openstack", action="store_true", help="read the cloud that the OS_* variables name"
+        )
+        parser.add_argument("--os-region-name", metavar="REGION", help="default: the cloud's own")
+
+    def is_requested(self, args: argparse.Namespace) -> bool:
+        return args.os_cloud is not None or args.openstack
+
+    def collect(self, args: argparse.Namespace, settings: Settings) -> list[Site]:
+        from nova_filters.api.keystone import Connection
+        from nova_filters.source.collector import collect
+
+        name = os.environ.get("OS_CLOUD") or None if args.openstack else args.os_cloud
+        cloud = Connection(name, settings, region=args.os_region_name)
+        return [collect(cloud, cloud.name, cloud.region, settings)]

@@ -1,0 +1,83 @@
+"""Joins Nova's services and hypervisors with Placement's providers into nodes."""
+
+from collections import Counter
+
+from fairhop.snapshot import Node, NodeKind
+from fairhop.words import some
+from nova_filters.api import shapes
+from nova_filters.api.client import COMPUTE, Reader
+from nova_filters.sections import Service
+from nova_filters.source.placement import Tree
+from nova_filters.source.reading import Reading
+
+__all__ = ["read_nodes", "read_services"]
+
+_UNKNOWN_SERVICE = Service(host="")
+
+
+def read_services(api: Reader) -> Reading[Service]:
+    """The compute services. This is also the one call that shows whether a cell is down."""
+    services: Reading[Service] = Reading()
+    with services.attempt("list compute services, which show whether a cell is down"):
+        listing = api.get(COMPUTE, "/os-services", shapes.Services, binary="nova-compute")
+        for each in listing.services:
+            known = each.status != "UNKNOWN"
+            services.found[each.host] = Service(
+                host=each.host,
+                enabled=each.status == "enabled" if known else None,
+                up=each.state == "up" if known else None,
+                zone=each.zone,
+            )
+    if hidden := [host for host, service in services.found.items() if service.up is None]:
+        services.gaps.append(f"a cell is down, which hides hosts {some(hidden)} and their servers")
+    return services
+
+
+def read_nodes(api: Reader, services: Reading[Service], trees: Reading[Tree]) -> Reading[Node]:
+    # With a cell down Nova answers this with a 500, so it is not asked.
+    hypervisors = Reading(gaps=services.gaps) if services.gaps else _read_hypervisors(api)
+    nodes: Reading[Node] = Reading(gaps=[*hypervisors.gaps, *trees.gaps])
+    for uuid, tree in trees.found.items():
+        kind, host = NodeKind.SHARED if tree.shared else NodeKind.OTHER, None
+        if hypervisor := hypervisors.found.get(uuid):
+            kind = NodeKind.BARE_METAL if hypervisor.hypervisor_type == "ironic" else NodeKind.HOST
+            host = hypervisor.service.host
+        elif hypervisors.gaps and not tree.shared:
+            # The best left is the name, which is usually the host's with or without a domain.
+            host = next(
+                (h for h in (tree.name, tree.name.split(".")[0]) if h in services.found), None
+            )
+            kind = NodeKind.HOST if host else kind
+        service = services.found.get(host or "", _UNKNOWN_SERVICE)
+        used: Counter[str] = Counter()
+        for amounts in tree.allocations.values():
+            used.update(amounts)
+        nodes.found[uuid] = Node(
+            id=uuid,
+            name=host if host and kind is NodeKind.HOST else tree.name,
+            kind=kind,
+            enabled=True if kind is NodeKind.SHARED else service.enabled,
+            up=service.up,
+            zone=service.zone,
+            capacity=dict(tree.capacity) if tree.complete else None,
+            used=dict(used) if tree.complete else None,
+        )
+    if not trees.gaps and (unplaced := hypervisors.found.keys() - trees.found.keys()):
+        hosts = {hypervisors.found[uuid].service.host for uuid in unplaced}
+        nodes.gaps.append(f"Placement has no resource provider for {some(hosts)}")
+    return nodes
+
+
+def _read_hypervisors(api: Reader) -> Reading[shapes.Hypervisor]:
+    """Pages until nothing is new: Nova drops the link from a page on which it skipped a node."""
+    hypervisors: Reading[shapes.Hypervisor] = Reading()
+    with hypervisors.attempt("list hypervisors"):
+        query: dict[str, str] = {}
+        while True:
+            page = api.get(COMPUTE, "/os-hypervisors/detail", shapes.Hypervisors, **query)
+            new = {each.id: each for each in page.hypervisors if each.id not in hypervisors.found}
+            if not new:
+                break
+            hypervisors.found.update(new)
+            query = {"marker": page.hypervisors[-1].id}
+    return hypervisors

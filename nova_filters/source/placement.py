@@ -1,0 +1,79 @@
+"""Capacity and allocations from Placement, rolled up to root providers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from fairhop.snapshot import CPU, DISK, MEMORY, Amounts
+from nova_filters.api import shapes
+from nova_filters.api.client import PLACEMENT, Reader, path
+from nova_filters.source.reading import Reading, read_each
+
+__all__ = ["Tree", "holdings", "neutral", "read_trees"]
+
+_NEUTRAL_NAMES = {"VCPU": CPU, "MEMORY_MB": MEMORY, "DISK_GB": DISK}
+
+
+@dataclass
+class Tree:
+    """A root provider with all its children, such as a host with its GPUs and NICs."""
+
+    name: str
+    shared: bool
+    complete: bool = True
+    capacity: Counter[str] = field(default_factory=Counter)
+    allocations: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+
+
+def neutral(resources: Mapping[str, int]) -> Amounts:
+    return {_NEUTRAL_NAMES.get(name, name): amount for name, amount in resources.items()}
+
+
+def read_trees(api: Reader, workers: int) -> Reading[Tree]:
+    """Two calls for the cloud, and two for each provider."""
+
+    def providers(**query: str) -> list[shapes.Provider]:
+        listing = api.get(PLACEMENT, "/resource_providers", shapes.Providers, **query)
+        return listing.resource_providers
+
+    trees: Reading[Tree] = Reading()
+    with trees.attempt("list resource providers"):
+        everything = providers()
+        sharing = {provider.uuid for provider in providers(required="MISC_SHARES_VIA_AGGREGATE")}
+        names = {provider.uuid: provider.name for provider in everything}
+        details = read_each(names, lambda uuid: _read_one(api, uuid), "the resources", workers)
+        trees.gaps += details.gaps
+        for provider in everything:
+            root = provider.root_provider_uuid
+            tree = trees.found.setdefault(root, Tree(names.get(root, root), root in sharing))
+            if provider.uuid not in details.found:
+                tree.complete = False
+                continue
+            capacity, allocations = details.found[provider.uuid]
+            tree.capacity.update(capacity)
+            for consumer, amounts in allocations.items():
+                tree.allocations[consumer].update(amounts)
+    return trees
+
+
+def holdings(trees: Mapping[str, Tree]) -> dict[str, dict[str, Amounts]]:
+    """What each consumer holds on each root provider."""
+    held: dict[str, dict[str, Amounts]] = defaultdict(dict)
+    for root, tree in trees.items():
+        for consumer, amounts in tree.allocations.items():
+            held[consumer][root] = dict(amounts)
+    return dict(held)
+
+
+def _read_one(api: Reader, uuid: str) -> tuple[Amounts, dict[str, Amounts]]:
+    base = path("resource_providers", uuid)
+    offered = api.find(PLACEMENT, f"{base}/inventories", shapes.Inventories)
+    taken = api.find(PLACEMENT, f"{base}/allocations", shapes.ProviderAllocations)
+    if offered is None or taken is None:
+        return {}, {}  # Deleted since it was listed, which only an unused provider can be.
+    capacity = {
+        name: max(0, int((inventory.total - inventory.reserved) * inventory.allocation_ratio))
+        for name, inventory in offered.inventories.items()
+    }
+    allocations = {who: neutral(held.resources) for who, held in taken.allocations.items()}
+    return neutral(capacity), allocations

@@ -1,0 +1,70 @@
+"""The outcome of a read that may have failed, wholly or in part."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from fairhop.snapshot import SectionKey, Site
+from fairhop.words import some
+from nova_filters.api.client import ApiError
+
+__all__ = ["Reading", "read_each"]
+
+_T = TypeVar("_T")
+
+
+@dataclass
+class Reading(Generic[_T]):
+    """Records by id, and what is missing from them."""
+
+    found: dict[str, _T] = field(default_factory=dict)
+    gaps: list[str] = field(default_factory=list)
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.gaps) and not self.found
+
+    @contextlib.contextmanager
+    def attempt(self, what: str) -> Iterator[None]:
+        """Turn a failed call into a gap. What was read before it is kept."""
+        try:
+            yield
+        except ApiError as error:
+            self.gaps.append(f"could not {what}: {error}")
+
+    def save(self, site: Site, key: SectionKey[_T]) -> None:
+        if self.failed:
+            site.put_failed(key, *dict.fromkeys(self.gaps))
+        else:
+            site.put(key, self.found.values(), self.gaps)
+
+
+def read_each(
+    names: Mapping[str, str], read: Callable[[str], _T | None], what: str, workers: int
+) -> Reading[_T]:
+    """Call `read` for each id in `names`. It answers None for a thing that is not there."""
+
+    def outcome(item: str) -> _T | ApiError | None:
+        try:
+            return read(item)
+        except ApiError as error:
+            return error
+
+    if workers == 1:
+        outcomes = list(map(outcome, names))
+    else:
+        with ThreadPoolExecutor(workers) as pool:
+            outcomes = list(pool.map(outcome, names))
+    reading: Reading[_T] = Reading()
+    errors = {}
+    for item, result in zip(names, outcomes, strict=True):
+        if isinstance(result, ApiError):
+            errors[item] = result
+        elif result is not None:
+            reading.found[item] = result
+    if errors:
+        missed = some([names[item] for item in errors], limit=3)
+        reading.gaps.append(f"could not read {what} of {missed}: {next(iter(errors.values()))}")
+    return reading

@@ -1,0 +1,115 @@
+"""Weigh hosts by their distance from the server's data.
+
+By default the nearest hosts win and Nova's resource weighers decide among them. Lower
+`[fairhop] location_weight_multiplier` to trade distance against load, or make it negative to
+prefer distant hosts.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import nova.conf
+from nova.scheduler import weights
+from oslo_log import log as logging
+
+from fairhop.policy.distance import MAX_HOPS, detours
+from fairhop.words import quoted, some
+from nova_filters.locator import Locator
+from nova_filters.log_once import LogOnce
+from nova_filters.options import SCHEDULER_OPTIONS
+
+__all__ = ["LocationWeigher"]
+
+LOG = logging.getLogger(__name__)
+CONF = nova.conf.CONF
+CONF.register_opts(SCHEDULER_OPTIONS, group="fairhop")
+
+_MULTIPLIER = "location_weight_multiplier"
+_LARGEST_MULTIPLIER = 1e12  # Past any sane value, and short of overflowing a score.
+
+
+class LocationWeigher(weights.BaseHostWeigher):  # type: ignore[misc]
+    """Charges a host for each hop that it is further from the data than the nearest candidate."""
+
+    # With Nova's per-request bounds, a hop's worth would depend on the furthest candidate.
+    minval = 0
+    maxval = MAX_HOPS
+
+    def __init__(self) -> None:
+        self._log = LogOnce(LOG)
+        self._locator = Locator(self._log)
+        self._multiplier = 0.0
+        try:
+            self._locator.atlas(CONF.fairhop.topology_file)  # Show a bad file at start-up.
+        except Exception as error:  # noqa: BLE001
+            self._log.unexpected("Could not read the topology file", error)
+
+    def weigh_objects(self, weighed_obj_list: Sequence[Any], weight_properties: Any) -> list[int]:
+        try:
+            penalties = self._detours([each.obj for each in weighed_obj_list], weight_properties)
+        except Exception as error:  # noqa: BLE001 - one that escapes puts the server in ERROR
+            self._log.unexpected("LocationWeigher failed, and stays neutral", error)
+            penalties = None
+        return penalties or [0] * len(weighed_obj_list)
+
+    def weight_multiplier(self, host_state: Any) -> float:
+        """The price of one hop, negated, and scaled to undo Nova's division by `maxval`."""
+        try:
+            overrides = [
+                self._number(metadata[_MULTIPLIER])
+                for aggregate in host_state.aggregates
+                if _MULTIPLIER in (metadata := aggregate.metadata)
+            ]
+        except Exception as error:  # noqa: BLE001
+            self._log.unexpected("Could not read a host's aggregates", error)
+            overrides = []
+        # The smallest override wins, as it does for Nova's own weighers.
+        return -MAX_HOPS * (min(overrides) if overrides else self._multiplier)
+
+    def _weigh_object(self, host_state: Any, weight_properties: Any) -> int:
+        """Alone, a host is the nearest. Nova requires this method but calls `weigh_objects`."""
+        return 0
+
+    def _detours(self, hosts: list[Any], request: Any) -> list[int] | None:
+        options = CONF.fairhop
+        # Read once a request, not once a host: oslo.config is slow.
+        self._multiplier = self._number(options.location_weight_multiplier)
+        names = [host.host for host in hosts]
+        located = self._locator.hops(
+            request, names, options.topology_file, options.location_hint_may_name_host
+        )
+        if located is None:
+            return None
+        place, hops = located
+        penalties = detours(hops, _crowding(hosts, request))
+        if not options.location_shadow_mode:
+            return penalties
+        LOG.info(
+            "Shadow mode: for data at %s, would prefer %s (of %d candidates)",
+            quoted(place),
+            some([name for name, penalty in zip(names, penalties, strict=True) if not penalty]),
+            len(names),
+            instance_uuid=request.instance_uuid if "instance_uuid" in request else None,
+        )
+        return None
+
+    def _number(self, multiplier: str | float) -> float:
+        try:
+            number = float(multiplier)
+        except ValueError:
+            number = math.nan
+        if abs(number) <= _LARGEST_MULTIPLIER:  # NaN fails this too; it would poison every score.
+            return number
+        self._log.warning("Ignoring %s=%s: not a usable number", _MULTIPLIER, multiplier)
+        return self._multiplier
+
+
+def _crowding(hosts: list[Any], request: Any) -> list[int]:
+    """Members of the server's soft anti-affinity group on each host, if it is in one."""
+    group = request.instance_group if "instance_group" in request else None
+    if not group or group.policy != "soft-anti-affinity":
+        return []
+    members = set(group.members)
+    # Only the keys: the values are stubs that query the database when read.
+    return [len(members.intersection(host.instances)) for host in hosts]
