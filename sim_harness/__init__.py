@@ -1,0 +1,1 @@
+"""The offline harness: experiments that run the shipped code, and the demo."""

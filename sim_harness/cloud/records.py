@@ -1,0 +1,85 @@
+"""What the model cloud keeps."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+__all__ = ["Action", "Allocation", "Event", "Host", "Migration", "Project", "Provider", "Server"]
+
+
+@dataclass
+class Provider:
+    uuid: str
+    name: str
+    root: str
+    inventories: dict[str, tuple[int, int, float]]  # total, reserved, allocation ratio
+    shared: bool = False
+    consumers: dict[str, dict[str, int]] = field(default_factory=dict)
+
+
+@dataclass
+class Host:
+    name: str
+    provider: Provider
+    cell: str
+    hypervisor_type: str
+    enabled: bool = True
+    up: bool = True
+    guests: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Project:
+    id: str
+    name: str
+    enabled: bool = True
+
+
+@dataclass
+class Event:
+    name: str
+    started: datetime
+    finished: datetime | None
+    result: str | None
+
+
+@dataclass
+class Action:
+    name: str
+    request_id: str
+    started: datetime
+    user: str
+    project: str
+    events: list[Event] = field(default_factory=list)
+
+
+@dataclass
+class Server:
+    id: str
+    name: str
+    project: str
+    user: str
+    host: Host | None
+    resources: dict[str, int]
+    created: datetime
+    updated: datetime
+    vm_state: str = "active"
+    task_state: str | None = None
+    locked: bool = False
+    tags: list[str] = field(default_factory=list)
+    actions: list[Action] = field(default_factory=list)
+
+
+@dataclass
+class Allocation:
+    project: str
+    user: str
+    providers: list[Provider]
+    generation: int = 1
+
+
+@dataclass
+class Migration:
+    uuid: str
+    server: Server
+    source: Host
+    status: str

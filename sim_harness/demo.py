@@ -1,0 +1,43 @@
+"""The demo: one page with an audit and the quick experiments."""
+
+import logging
+from datetime import datetime, timezone
+from pathlib import Path
+
+from fairhop import audit, files, plugins, settings, snapshot
+from fairhop.report.summary import headline
+from nova_filters.source.collector import collect
+from sim_harness import demo_cloud, plots, render, runner
+from sim_harness.cloud import ModelApi
+
+__all__ = ["write"]
+
+LOG = logging.getLogger(__name__)
+
+
+def write(folder: Path) -> Path:
+    """Write the page and the snapshot behind it; return the page's path."""
+    files.make_folder(folder)
+    cloud, problems = demo_cloud.build(datetime.now(timezone.utc))
+    site = collect(ModelApi(cloud), "demo", "RegionOne", settings.defaults(), cloud.now)
+    taken = snapshot.Snapshot([site])
+    report = audit.run(taken)
+    LOG.info("Audited a simulated cloud. %s", headline(report))
+    found = {(finding.check, finding.subject.id) for finding in report.findings}
+    planted = [{"story": p.story, "found": (p.check, p.subject) in found} for p in problems]
+
+    runs, left_out = [], {}
+    for name, experiment in plugins.load("experiments").items():
+        if missing := experiment.missing():
+            LOG.warning("Left out experiment %s, which %s", name, missing)
+            left_out[name] = missing
+        else:
+            LOG.info("Running experiment %s", name)
+            runs.append(runner.run(name, quick=True))
+    if runs and not plots.available():
+        LOG.warning("Left out the plots, as %s", plots.MISSING)
+
+    page = render.page("demo.html", report=report, planted=planted, runs=runs, left_out=left_out)
+    files.write_atomically(folder / "snapshot.json", snapshot.dumps(taken))
+    files.write_atomically(folder / "index.html", page.encode())
+    return folder / "index.html"

@@ -1,0 +1,85 @@
+"""The `fairhop.experiments` plug point, and what an experiment returns."""
+
+import abc
+import enum
+import importlib.util
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar
+
+import msgspec
+
+__all__ = ["Basis", "Claim", "Experiment", "Outcome", "Plot", "Table"]
+
+_P = TypeVar("_P", bound=msgspec.Struct)
+
+
+class Basis(str, enum.Enum):
+    EXACT = "exact"
+    FITTED = "fitted"
+    PREDICTED = "predicted"
+    OURS = "ours"
+
+    @property
+    def meaning(self) -> str:
+        return {
+            Basis.EXACT: "follows from the paper's own numbers",
+            Basis.FITTED: "we chose omitted parameters to match it, so it validates nothing",
+            Basis.PREDICTED: "nothing was fitted to it",
+            Basis.OURS: "the paper makes no such claim",
+        }[self]
+
+
+class Claim(msgspec.Struct, frozen=True, kw_only=True):
+    id: str
+    statement: str
+    published: float | str | None
+    measured: float | str
+    basis: Basis
+    holds: bool
+    known_gap: str | None = None  # Why it cannot hold. The run then does not fail on it.
+
+    @property
+    def verdict(self) -> str:
+        return "holds" if self.holds else "known gap" if self.known_gap else "FAILS"
+
+
+class Table(msgspec.Struct, frozen=True):
+    title: str
+    columns: list[str]
+    rows: list[list[float | str]]
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    caption: str
+    draw: Callable[[Any], None]  # Takes a matplotlib Figure; not called unless a plot is wanted.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    claims: list[Claim]
+    tables: list[Table] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
+
+
+class Experiment(abc.ABC, Generic[_P]):
+    """Its entry point's name is its name. The same parameters and seed give the same outcome."""
+
+    title: ClassVar[str]
+    paper: ClassVar[str]
+    parameters: type[_P]  # Each field can be changed with --set.
+    quick: ClassVar[Mapping[str, Any]] = {}  # What --quick changes.
+    needs: ClassVar[Mapping[str, str]] = {}  # Optional modules, and the extra that brings each.
+
+    @abc.abstractmethod
+    def run(self, parameters: _P, seed: int) -> Outcome: ...
+
+    @classmethod
+    def missing(cls) -> str | None:
+        """What it lacks here, and how to get that."""
+        for module, extra in cls.needs.items():
+            if importlib.util.find_spec(module) is None:
+                return f"needs {module}: `pip install {module}`, or fairhop's [{extra}] extra"
+        return None

@@ -1,0 +1,1 @@
+"""One module or package an experiment. `fairhop --help` does not import these."""

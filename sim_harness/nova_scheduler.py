@@ -1,0 +1,90 @@
+"""Drives Nova's real weight handler, without a database or a bus."""
+
+import contextlib
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")  # Nova's imports warn of deprecations that are not ours.
+    import nova.conf
+    from nova import objects
+
+    objects.register_all()
+
+    from nova.scheduler import host_manager, weights
+
+from nova_filters.weighers import LocationWeigher
+
+__all__ = ["Scheduler", "configured", "host_state", "request"]
+
+
+def host_state(name: str, vcpus: int = 32, memory_mb: int = 65536, disk_gb: int = 1000) -> Any:
+    """An empty host, with Nova's default allocation ratios."""
+    host = host_manager.HostState(name, name, "cell1")
+    host.vcpus_total = vcpus
+    host.total_usable_ram_mb = host.free_ram_mb = memory_mb
+    host.total_usable_disk_gb, host.free_disk_mb = disk_gb, disk_gb * 1024
+    host.cpu_allocation_ratio, host.ram_allocation_ratio, host.disk_allocation_ratio = 4.0, 1.0, 1.0
+    host.hypervisor_version = 1
+    return host
+
+
+def request(vcpus: int = 2, memory_mb: int = 4096, disk_gb: int = 40, **hints: str) -> Any:
+    flavor = objects.Flavor(
+        vcpus=vcpus, memory_mb=memory_mb, root_gb=disk_gb, ephemeral_gb=0, swap=0, extra_specs={}
+    )
+    return objects.RequestSpec(
+        flavor=flavor,
+        image=objects.ImageMeta(properties=objects.ImageMetaProps()),
+        scheduler_hints={key: [value] for key, value in hints.items()},
+        instance_group=None,
+        numa_topology=None,
+        pci_requests=None,
+    )
+
+
+@contextlib.contextmanager
+def configured(**options: str | float | Path | None) -> Iterator[None]:
+    """Set [fairhop] options where the plugins read them, as nova.conf would."""
+    try:
+        for name, value in options.items():
+            setting = str(value) if isinstance(value, Path) else value
+            nova.conf.CONF.set_override(name, setting, group="fairhop")
+        yield
+    finally:
+        for name in options:
+            nova.conf.CONF.clear_override(name, group="fairhop")
+
+
+class Scheduler:
+    """All of Nova's stock weighers, with or without ours."""
+
+    def __init__(self, *, location_aware: bool) -> None:
+        self._handler = weights.HostWeightHandler()
+        # Nova finds them in the order of the disk, and a sum's rounding depends on its order.
+        stock = sorted(weights.all_weighers(), key=lambda weigher: weigher.__name__)
+        self._weighers = [each() for each in [*stock, *[LocationWeigher] * location_aware]]
+
+    def rank(self, hosts: Sequence[Any], spec: Any) -> list[Any]:
+        """Nova's WeighedHost for each host, best first."""
+        return list(self._handler.get_weighed_objects(self._weighers, hosts, spec))
+
+    def place(self, hosts: Sequence[Any], spec: Any, count: int) -> list[str]:
+        """Place servers one at a time, as a multi-create does, for as long as they fit."""
+        chosen: list[str] = []
+        while len(chosen) < count and (room := [host for host in hosts if _fits(host, spec)]):
+            best = self.rank(room, spec)[0].obj
+            best.consume_from_request(spec)
+            chosen.append(best.host)
+        return chosen
+
+
+def _fits(host: Any, spec: Any) -> bool:
+    """Placement's part of the decision."""
+    return bool(
+        host.free_ram_mb >= spec.memory_mb
+        and host.free_disk_mb >= spec.root_gb * 1024
+        and host.vcpus_used + spec.vcpus <= host.vcpus_total * host.cpu_allocation_ratio
+    )

@@ -1,0 +1,41 @@
+"""Turns an experiment's plots into images, if matplotlib is installed."""
+
+import base64
+import importlib.util
+import io
+
+from sim_harness.experiment import Plot
+
+__all__ = ["MISSING", "available", "data_url", "image"]
+
+MISSING = "plots need matplotlib: install fairhop with its [sim] extra"
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+
+
+def available() -> bool:
+    return importlib.util.find_spec("matplotlib") is not None
+
+
+def image(plot: Plot, kind: str) -> bytes:
+    """`kind` is svg or png. The same plot gives the same bytes."""
+    import matplotlib
+    from cycler import cycler
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rc("axes", prop_cycle=cycler(color=_COLOURS), titlesize=11)
+        matplotlib.rc("axes.spines", top=False, right=False)
+        matplotlib.rc("legend", frameon=False)
+        matplotlib.rc("svg", hashsalt="fairhop")
+        figure = Figure(figsize=(9, 3.4), layout="constrained")
+        plot.draw(figure)
+        buffer = io.BytesIO()
+        figure.savefig(buffer, format=kind, dpi=120, metadata={"Date": None})
+    return buffer.getvalue()
+
+
+def data_url(plot: Plot) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(image(plot, 'svg')).decode()}"
