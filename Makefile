@@ -1,0 +1,60 @@
+# Every target sets up what it needs in .venv. Only the labs need root, and only to
+# install system packages that are missing.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# uv installs Nova in seconds where pip takes minutes. It does not read pip's settings, so it
+# is given pip's index, if there is one.
+INDEX = $(or $(PIP_INDEX_URL),$(shell $(BIN)/pip config get global.index-url 2>/dev/null))
+INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+export UV_SYSTEM_CERTS ?= true
+export UV_DEFAULT_INDEX ?= $(INDEX)
+LAB := $(BIN)/python -m tests.live.cloud_lab
+
+.PHONY: demo test test-live lint lab-up lab-down clean
+
+demo: $(VENV)/.base
+	$(BIN)/fairhop demo
+
+test: $(VENV)/.test
+	$(BIN)/pytest
+	$(BIN)/pytest tests/nova
+
+test-live: test $(VENV)/.lab
+	tests/live/install-packages.sh lab browser
+	$(BIN)/pytest tests/live
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/shellcheck .ci/run devstack/settings $$(git ls-files '*.sh')
+
+lab-up: $(VENV)/.lab
+	tests/live/install-packages.sh lab
+	$(LAB) up
+
+lab-down:
+	if [ -e $(VENV)/.lab ]; then $(LAB) down; fi
+
+clean: lab-down
+	rm -rf $(VENV) .lab build dist fairhop-demo *.egg-info
+
+$(VENV)/.base: setup.cfg constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	$(INSTALL) --editable '.[sim,nova]'
+	touch $@
+
+$(VENV)/.test: $(VENV)/.base
+	$(INSTALL) --editable '.[test]'
+	touch $@
+
+$(VENV)/.lint: $(VENV)/.test lint-requirements.txt
+	$(INSTALL) --requirement lint-requirements.txt
+	touch $@
+
+$(VENV)/.lab: $(VENV)/.test tests/live/requirements.txt
+	$(INSTALL) --requirement tests/live/requirements.txt
+	touch $@

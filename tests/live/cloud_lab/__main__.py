@@ -1,0 +1,74 @@
+"""The lab's command line: python -m tests.live.cloud_lab --help."""
+
+import argparse
+import signal
+import sys
+
+from tests.live.cloud_lab import faults, lab, layout
+from tests.live.cloud_lab.services import COMMANDS
+from tests.live.processes import LabError
+
+
+def up(args):
+    lab.up()
+    print(f"export OS_CLIENT_CONFIG_FILE={layout.CLOUDS_YAML} OS_CLOUD=lab")
+
+
+def status(args):
+    running = lab.processes.running()
+    for name in COMMANDS:
+        print(f"{name:18} {'running' if name in running else 'stopped'}")
+
+
+def hold(fault):
+    """Keep a fault in place until Ctrl-C or SIGTERM, then mend it."""
+    if not lab.processes.running():
+        raise LabError("the lab is not up; run `make lab-up`")
+    endings = {signal.SIGINT, signal.SIGTERM}
+    signal.pthread_sigmask(signal.SIG_BLOCK, endings)
+    with fault:
+        print("The fault is in place. Ctrl-C mends it.", flush=True)
+        signal.sigwait(endings)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, endings)
+
+
+def parse():
+    parser = argparse.ArgumentParser(prog="python -m tests.live.cloud_lab")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name, summary, run):
+        sub = commands.add_parser(name, help=summary)
+        sub.set_defaults(run=run)
+        return sub
+
+    command("up", "start a new, empty cloud", up)
+    command("down", "stop it", lambda args: lab.down())
+    command("status", "list its services", status)
+    sub = command("stop", "kill a service", lambda args: hold(faults.service_down(args.service)))
+    sub.add_argument("service", choices=COMMANDS)
+    sub = command("cell-down", "take a cell away", lambda args: hold(faults.cell_down(args.cell)))
+    sub.add_argument("cell", choices=layout.CELLS)
+    sub = command(
+        "drop",
+        "drop messages to computes",
+        lambda args: hold(faults.lossy_bus(args.host or layout.HOSTS, args.loss, args.method)),
+    )
+    sub.add_argument("--host", action="append", choices=layout.HOSTS, help="default: all")
+    sub.add_argument("--loss", type=float, default=1.0, help="share dropped (default: 1)")
+    sub.add_argument("--method", help="only this RPC method, such as terminate_instance")
+    sub = command(
+        "driver",
+        "make a hypervisor hang or fail",
+        lambda args: hold(faults.driver_fault(args.host, args.fault)),
+    )
+    sub.add_argument("host", choices=layout.HOSTS)
+    sub.add_argument("fault", choices=["hang-spawn", "fail-spawn", "hang-destroy", "fail-destroy"])
+    return parser.parse_args()
+
+
+if __name__ == "__main__":
+    arguments = parse()
+    try:
+        arguments.run(arguments)
+    except LabError as error:
+        sys.exit(f"lab: {error}")

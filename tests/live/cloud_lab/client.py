@@ -1,0 +1,81 @@
+"""Plain REST calls to the lab. Tests check fairhop against these, so they share no code."""
+
+from keystoneauth1 import adapter, session
+from keystoneauth1.identity import v3
+
+from tests.live.cloud_lab import config
+from tests.live.processes import wait_for
+
+HOST = "OS-EXT-SRV-ATTR:host"
+TASK = "OS-EXT-STS:task_state"
+
+
+class Client:
+    def __init__(self, user="admin", project=None):
+        auth = v3.Password(**config.credentials(user, project or user))
+        self.session = session.Session(auth, timeout=90)
+        self.identity = self._service("identity", endpoint_override=auth.auth_url)
+        self.compute = self._service("compute", default_microversion="2.90")
+        self.placement = self._service("placement", default_microversion="1.36")
+        self.image = self._service("image")
+        self.volume = self._service("block-storage")
+
+    def _service(self, kind, **options):
+        return adapter.Adapter(self.session, service_type=kind, interface="public", **options)
+
+    @property
+    def project_id(self):
+        return self.session.get_project_id()
+
+    def create(self, name, flavor="tiny", hints=None, **fields):
+        """Ask for a server and return its id at once."""
+        image = self.image.get("/v2/images?name=blank").json()["images"][0]["id"]
+        server = {"name": name, "flavorRef": flavor, "imageRef": image, "networks": "none"}
+        body = {"server": server | fields, "os:scheduler_hints": hints or {}}
+        return self.compute.post("/servers", json=body).json()["server"]["id"]
+
+    def boot(self, name, **fields):
+        server = self.create(name, **fields)
+        self.wait_status(server, "ACTIVE")
+        return server
+
+    def show(self, server):
+        """The server's record, or None once it is gone."""
+        answer = self.compute.get(f"/servers/{server}", raise_exc=False)
+        if answer.status_code == 404:
+            return None
+        answer.raise_for_status()
+        return answer.json()["server"]
+
+    def wait_status(self, server, status):
+        def settled():
+            record = self.show(server)
+            assert status == "ERROR" or record["status"] != "ERROR", record
+            return record["status"] == status and not record[TASK] and record
+
+        return wait_for(settled, f"{server} to be {status}")
+
+    def act(self, server, action, arguments=None):
+        return self.compute.post(f"/servers/{server}/action", json={action: arguments})
+
+    def delete(self, server):
+        self.compute.delete(f"/servers/{server}")
+
+    def servers(self):
+        found, page = [], "/servers/detail?all_tenants=1"
+        while page:
+            body = self.compute.get(page).json()
+            found += body["servers"]
+            page = next((link["href"] for link in body.get("servers_links", ())), None)
+        return found
+
+    def services(self):
+        listing = self.compute.get("/os-services?binary=nova-compute").json()["services"]
+        return {service["host"]: service for service in listing}
+
+    def delete_all_servers(self):
+        for server in self.servers():
+            if server[TASK]:
+                self.act(server["id"], "os-resetState", {"state": "error"})
+            self.compute.delete(f"/servers/{server['id']}", raise_exc=False)
+        wait_for(lambda: not self.servers(), "all servers to go", timeout=120)

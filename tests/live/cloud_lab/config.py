@@ -1,0 +1,191 @@
+"""Writes every service's configuration, and the clouds.yaml for clients."""
+
+import configparser
+import shutil
+import sys
+from pathlib import Path
+
+import yaml
+
+from tests.live.cloud_lab import layout
+from tests.live.cloud_lab.layout import ETC, LOOPBACK, STATE, bus_url, database_url
+
+_SHIPPED = Path(sys.prefix) / "etc"
+
+
+def credentials(user, project):
+    return {
+        "auth_url": layout.url("keystone", "/v3"),
+        "username": user,
+        "password": layout.PASSWORD,
+        "project_name": project,
+        "user_domain_id": "default",
+        "project_domain_id": "default",
+    }
+
+
+_SERVICE_USER = {
+    "auth_type": "password",
+    "region_name": layout.REGION,
+    **credentials("service", "service"),
+}
+_AUTHTOKEN = {
+    "www_authenticate_uri": layout.url("keystone", "/v3"),
+    "interface": "public",
+    "service_token_roles_required": True,
+    **_SERVICE_USER,
+}
+
+
+def write_all():
+    ETC.mkdir(parents=True)
+    shutil.copy(layout.HERE / "topology.yaml", layout.TOPOLOGY)
+    (ETC / "rabbitmq.conf").write_text(
+        f"listeners.tcp.1 = {LOOPBACK}:{layout.PORTS['rabbitmq']}\n"
+        f"distribution.listener.interface = {LOOPBACK}\n"
+    )
+    (ETC / "rabbitmq-plugins").write_text("[].\n")
+    _write_keystone()
+    _write_placement()
+    _write_glance()
+    _write_cinder()
+    _write_nova()
+    write_scheduler()
+    _write_clouds()
+
+
+def write_scheduler(**fairhop_options):
+    """fairhop's settings stand apart from nova.conf, so that a test can swap them."""
+    weighers = "nova.scheduler.weights.all_weighers,nova_filters.weighers.LocationWeigher"
+    _write(
+        "scheduler.conf",
+        filter_scheduler={"weight_classes": weighers},
+        fairhop={"topology_file": layout.TOPOLOGY, **fairhop_options},
+    )
+
+
+def _write(name, **sections):
+    ini = configparser.ConfigParser(interpolation=None)
+    ini.read_dict(sections)
+    with (ETC / name).open("w") as file:
+        ini.write(file)
+
+
+def _write_keystone():
+    _write(
+        "keystone.conf",
+        database={"connection": database_url("keystone")},
+        identity={"password_hash_rounds": 4},
+        cache={"enabled": True, "backend": "oslo_cache.dict"},
+        fernet_tokens={"key_repository": STATE / "fernet"},
+        fernet_receipts={"key_repository": STATE / "fernet"},
+        credential={"key_repository": STATE / "credential-keys"},
+    )
+
+
+def _write_placement():
+    _write(
+        "placement.conf",
+        placement_database={"connection": database_url("placement")},
+        keystone_authtoken=_AUTHTOKEN,
+    )
+
+
+def _write_glance():
+    shutil.copy(_SHIPPED / "glance/glance-api-paste.ini", ETC)
+    _write(
+        "glance-api.conf",
+        DEFAULT={"enabled_backends": "files:file"},
+        database={"connection": database_url("glance")},
+        paste_deploy={"flavor": "keystone", "config_file": ETC / "glance-api-paste.ini"},
+        glance_store={"default_backend": "files"},
+        files={"filesystem_store_datadir": STATE / "images"},
+        os_glance_staging_store={"filesystem_store_datadir": STATE / "image-staging"},
+        os_glance_tasks_store={"filesystem_store_datadir": STATE / "image-tasks"},
+        keystone_authtoken=_AUTHTOKEN,
+    )
+
+
+def _write_cinder():
+    (STATE / "cinder").mkdir(parents=True)
+    _write(
+        "cinder.conf",
+        DEFAULT={
+            "my_ip": LOOPBACK,
+            "host": "east-store",
+            "transport_url": bus_url(),
+            "state_path": STATE / "cinder",
+            "api_paste_config": _SHIPPED / "cinder/api-paste.ini",
+            "enabled_backends": "fake",
+        },
+        fake={
+            "volume_driver": "cinder.tests.fake_driver.FakeLoggingVolumeDriver",
+            "volume_backend_name": "fake",
+            "target_helper": "fake",
+            "target_ip_address": LOOPBACK,
+        },
+        database={"connection": database_url("cinder")},
+        oslo_concurrency={"lock_path": STATE / "cinder"},
+        nova=_SERVICE_USER,
+        keystone_authtoken=_AUTHTOKEN,
+    )
+
+
+def _write_nova():
+    shutil.copy(_SHIPPED / "nova/api-paste.ini", ETC)
+    _write(
+        "nova.conf",
+        DEFAULT={
+            "my_ip": LOOPBACK,
+            "host": "controller",
+            "transport_url": bus_url(),
+            "state_path": STATE,
+            "compute_driver": "file_guests.Driver",
+            # A stopped compute shows as down in seconds instead of a minute.
+            "report_interval": 3,
+            "service_down_time": 15,
+        },
+        # Small, so that every client has to follow page links.
+        api={"max_limit": 25},
+        api_database={"connection": database_url("nova_api")},
+        database={"connection": database_url("cell0"), "max_retries": 1, "retry_interval": 1},
+        conductor={"workers": 1},
+        scheduler={"workers": 1},
+        vnc={"enabled": False},
+        wsgi={"api_paste_config": ETC / "api-paste.ini"},
+        oslo_concurrency={"lock_path": STATE / "locks"},
+        quota={"instances": -1, "cores": -1, "ram": -1},
+        placement=_SERVICE_USER,
+        neutron=_SERVICE_USER,
+        cinder=_SERVICE_USER,
+        service_user={"send_service_user_token": True, **_SERVICE_USER},
+        keystone_authtoken=_AUTHTOKEN,
+    )
+    for cell in layout.CELLS:
+        _write(
+            f"{cell}.conf",
+            DEFAULT={"host": f"conductor-{cell}", "transport_url": bus_url(cell)},
+            database={"connection": database_url(cell)},
+        )
+    for number, (host, cell) in enumerate(layout.CELL_OF.items(), start=11):
+        (STATE / host / "instances").mkdir(parents=True)
+        _write(
+            f"{host}.conf",
+            DEFAULT={
+                "host": host,
+                "my_ip": f"127.0.0.{number}",
+                "state_path": STATE / host,
+                "transport_url": bus_url(cell),
+            },
+            database={"connection": ""},
+            api_database={"connection": ""},
+        )
+
+
+def _write_clouds():
+    users = {"lab": "admin", **{f"lab-{project}": project for project in layout.PROJECTS}}
+    clouds = {
+        name: {"region_name": layout.REGION, "auth": credentials(user, user)}
+        for name, user in users.items()
+    }
+    layout.CLOUDS_YAML.write_text(yaml.safe_dump({"clouds": clouds}))

@@ -1,0 +1,15 @@
+"""A Neutron in which every collection is empty."""
+
+import json
+from wsgiref.util import application_uri
+
+
+def application(environ, start_response):
+    collection = environ["PATH_INFO"].rstrip("/").rpartition("/")[2].removesuffix(".json")
+    if collection in ("", "v2.0"):
+        link = {"rel": "self", "href": f"{application_uri(environ)}v2.0/"}
+        body = {"versions": [{"id": "v2.0", "status": "CURRENT", "links": [link]}]}
+    else:
+        body = {collection.replace("-", "_"): []}
+    start_response("200 OK", [("Content-Type", "application/json")])
+    return [json.dumps(body).encode()]

@@ -1,0 +1,58 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.live.cloud_lab import lab, layout
+from tests.live.cloud_lab.client import Client
+
+
+@pytest.fixture(scope="session")
+def cloud_lab():
+    """Use the lab that `make lab-up` left running, or start one for this run."""
+    was_up = lab.is_up()
+    if not was_up:
+        lab.up()
+    yield
+    if not was_up:
+        lab.down()
+
+
+@pytest.fixture
+def admin(cloud_lab, monkeypatch):
+    """The lab, without servers, and as the only cloud that a command can find."""
+    for name in [name for name in os.environ if name.startswith("OS_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(layout.CLOUDS_YAML))
+    client = Client()
+    client.delete_all_servers()
+    return client
+
+
+@pytest.fixture
+def tenant_a(admin):
+    return Client("tenant-a")
+
+
+@pytest.fixture
+def tenant_b(admin):
+    return Client("tenant-b")
+
+
+@pytest.fixture
+def openstack(admin):
+    def run(*arguments, cloud="lab"):
+        command = [layout.BIN / "openstack", "--os-cloud", cloud, *arguments]
+        return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+    return run
+
+
+@pytest.fixture
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        path = next(filter(None, map(shutil.which, names)))
+        yield playwright.chromium.launch(executable_path=path)

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Installs the system packages that the named parts need, where they are missing.
+set -euo pipefail
+
+missing=()
+for part in "$@"; do
+    case $part in
+    lab)
+        PATH=$PATH:/usr/sbin command -v mariadbd >/dev/null || missing+=(mariadb-server)
+        [[ -x /usr/lib/rabbitmq/bin/rabbitmq-server ]] || missing+=(rabbitmq-server)
+        ;;
+    browser)
+        command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)
+        ;;
+    *)
+        echo "usage: $0 [lab] [browser]" >&2
+        exit 2
+        ;;
+    esac
+done
+((${#missing[@]})) || exit 0
+
+if ! command -v apt-get >/dev/null; then
+    echo "Install these with your package manager, then try again: ${missing[*]}" >&2
+    exit 1
+fi
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+
+# Debian starts a server as it installs it, RabbitMQ on every interface. The lab runs its own.
+policy=/usr/sbin/policy-rc.d
+if [[ ! -e $policy ]]; then
+    trap '"${as_root[@]}" rm -f $policy' EXIT
+    printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install -m 755 /dev/stdin $policy
+fi
+"${as_root[@]}" apt-get update -q
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy "${missing[@]}"
+if [[ -d /run/systemd/system ]]; then
+    for package in "${missing[@]}"; do
+        case $package in
+        mariadb-server) "${as_root[@]}" systemctl disable mariadb ;;
+        rabbitmq-server) "${as_root[@]}" systemctl disable rabbitmq-server ;;
+        esac
+    done
+fi

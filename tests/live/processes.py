@@ -1,0 +1,107 @@
+"""Starts a lab's services, and stops only those, by the ids it recorded."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import time
+
+import psutil
+
+
+class LabError(Exception):
+    pass
+
+
+def wait_for(condition, what, timeout=60, interval=0.25):
+    """Return the first true value of `condition()`."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise LabError(f"gave up after {timeout} s waiting for {what}")
+        time.sleep(interval)
+    return value
+
+
+class Processes:
+    """Each service leads its own process group and outlives the command that started it."""
+
+    def __init__(self, folder):
+        self._run = folder / "run"
+        self._log = folder / "log"
+
+    def log_file(self, name):
+        return self._log / f"{name}.log"
+
+    def start(self, name, command, env):
+        if self._find(name):
+            return
+        self._run.mkdir(parents=True, exist_ok=True)
+        with self._open_log(name) as log:
+            child = psutil.Popen(
+                [str(word) for word in command],
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        record = {"pid": child.pid, "started": _started(child)}
+        (self._run / name).write_text(json.dumps(record))
+
+    def run(self, name, command, env):
+        """Run a set-up step to its end."""
+        with self._open_log(name) as log:
+            words = [str(word) for word in command]
+            step = subprocess.run(words, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        if step.returncode:
+            raise LabError(f"{' '.join(words)} failed; see {self.log_file(name)}")
+
+    def stop(self, *names, sig=signal.SIGTERM):
+        leaders = [leader for name in names if (leader := self._find(name))]
+        _signal_groups(leaders, sig)
+        with contextlib.suppress(LabError):
+            wait_for(lambda: not any(map(_alive, leaders)), "services to stop", timeout=5)
+        _signal_groups(leaders, signal.SIGKILL)
+        wait_for(lambda: not any(map(_alive, leaders)), f"{names} to stop")
+        for name in names:
+            (self._run / name).unlink(missing_ok=True)
+
+    def recorded(self):
+        return sorted(path.name for path in self._run.glob("*"))
+
+    def running(self):
+        return {name: leader for name in self.recorded() if (leader := self._find(name))}
+
+    def _open_log(self, name):
+        self._log.mkdir(parents=True, exist_ok=True)
+        return self.log_file(name).open("ab")
+
+    def _find(self, name):
+        try:
+            record = json.loads((self._run / name).read_text())
+            leader = psutil.Process(record["pid"])
+            # After a reboot the id may be someone else's.
+            ours = abs(_started(leader) - record["started"]) < 0.02
+        except (FileNotFoundError, psutil.NoSuchProcess):
+            return None
+        return leader if ours and _alive(leader) else None
+
+
+def _started(process):
+    """Seconds from boot to the start of `process`; unlike a date, it survives a clock step."""
+    return process.create_time() - psutil.boot_time()
+
+
+def _alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def _signal_groups(leaders, sig):
+    for leader in leaders:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(leader.pid, sig)

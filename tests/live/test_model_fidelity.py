@@ -1,0 +1,68 @@
+"""The model cloud behind the mocks and the demo says nothing that the real services do not."""
+
+import json
+import re
+
+import pytest
+
+from fairhop import settings
+from nova_filters.api.keystone import Connection
+from nova_filters.source.collector import collect
+from sim_harness.cloud import ModelApi
+from tests.live.cloud_lab import faults
+from tests.samples import small_cloud
+
+ID = re.compile(r"(req-)?[0-9a-f-]{32,36}")
+TIME = re.compile(r"\d{4}-\d\d-\d\dT.*")
+
+
+def facts(value, where):
+    """Every path in a JSON value with its type; for a time or a state, with its spelling."""
+    if isinstance(value, dict):
+        return {f for k, v in value.items() for f in facts(v, f"{where}.{ID.sub('*', k)}")}
+    if isinstance(value, list):
+        return {fact for item in value for fact in facts(item, f"{where}[]")}
+    if isinstance(value, str) and TIME.fullmatch(value):
+        return {(where, re.sub(r"\d", "0", value))}
+    return {(where, value if where.endswith(("status", "state")) else type(value).__name__)}
+
+
+class Recorder:
+    def __init__(self, transport):
+        self._transport, self.facts = transport, set()
+
+    def send(self, method, service, path, query, body=None):
+        answer = self._transport.send(method, service, path, query, body)
+        self.facts |= facts(json.loads(answer.content), f"{answer.status} {ID.sub('*', path)} ")
+        return answer
+
+    def collect(self):
+        collect(self, "cloud", "", settings.defaults(api_concurrency=1))
+
+
+@pytest.fixture
+def model_facts():
+    cloud, project, _ = small_cloud()
+    cloud.lose_delete(cloud.boot("stuck", project, cloud.hosts["c1"]))
+    cloud.migrate(cloud.boot("moving", project, cloud.hosts["c1"]), cloud.hosts["c2"])
+    cloud.boot("hidden", project, cloud.hosts["c5"])
+    recorder = Recorder(ModelApi(cloud))
+    recorder.collect()
+    cloud.down_cells.add("cell2")
+    recorder.collect()
+    return recorder.facts
+
+
+def test_the_models_answers_have_the_real_shapes(admin, tenant_a, model_facts):
+    stuck, moving = (tenant_a.boot(name, hints={"data_location": "east"}) for name in "ab")
+    tenant_a.boot("hidden", hints={"data_location": "north"})
+    admin.act(moving, "migrate")
+    admin.wait_status(moving, "VERIFY_RESIZE")
+    with faults.lossy_bus(method="terminate_instance"):
+        tenant_a.delete(stuck)
+    recorder = Recorder(Connection("lab", settings.defaults()))
+    recorder.collect()
+    with faults.cell_down("cell2"):
+        recorder.collect()
+    assert len(model_facts) > 50
+    assert model_facts - recorder.facts == set()

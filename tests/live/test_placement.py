@@ -1,0 +1,131 @@
+"""LocationWeigher in a real nova-scheduler."""
+
+import contextlib
+import json
+import socket
+from collections import Counter
+
+import pytest
+
+from tests.devstack.driver import REAL, STAND_IN, Devstack
+from tests.live.cloud_lab import config, lab, layout
+from tests.live.cloud_lab.client import HOST
+from tests.live.processes import wait_for
+
+SCHEDULER_CONF = layout.ETC / "scheduler.conf"
+SCHEDULER_LOG = lab.processes.log_file("nova-scheduler")
+
+
+def restart_scheduler():
+    lab.processes.stop("nova-scheduler")
+    lab.start("nova-scheduler")  # Requests wait on the bus until it is up.
+
+
+@contextlib.contextmanager
+def scheduler_settings(text):
+    SCHEDULER_CONF.write_text(text)
+    try:
+        restart_scheduler()
+        yield
+    finally:
+        config.write_scheduler()
+        restart_scheduler()
+
+
+@pytest.fixture
+def new_log_lines(admin):
+    start = SCHEDULER_LOG.stat().st_size
+
+    def read():
+        lines = SCHEDULER_LOG.read_bytes()[start:].decode().splitlines()
+        return [line for line in lines if " nova_filters." in line]
+
+    return read
+
+
+def hosts_of(admin, prefix, count):
+    def settled():
+        servers = [server for server in admin.servers() if server["name"].startswith(prefix)]
+        assert "ERROR" not in {server["status"] for server in servers}
+        return [s["status"] for s in servers] == ["ACTIVE"] * count and servers
+
+    return Counter(server[HOST] for server in wait_for(settled, f"{prefix} servers"))
+
+
+def sized_flavor(admin, ram):
+    flavor = {"id": f"ram-{ram}", "name": f"ram-{ram}", "vcpus": 1, "ram": ram, "disk": 1}
+    answer = admin.compute.post("/flavors", json={"flavor": flavor}, raise_exc=False)
+    assert answer.status_code in (200, 409)
+    return flavor["id"]
+
+
+def test_six_servers_go_to_the_datas_region_and_more_spill_to_the_next(admin, openstack):
+    def create(name, count):
+        options = f"--flavor large --image blank --no-network --min {count} --max {count}"
+        hint = ("--hint", "data_location=east-store")
+        openstack("server", "create", *options.split(), *hint, name, cloud="lab-tenant-a")
+        return hosts_of(admin, name, count)
+
+    assert create("first", 6) == {"c1": 3, "c2": 3}
+    assert create("next", 6) == {"c3": 3, "c4": 3}
+    assert create("last", 2) == {"c5": 1, "c6": 1}
+    assert len(json.loads(openstack("server", "list", "--all-projects", "-f", "json"))) == 14
+
+
+def test_without_a_hint_it_places_as_stock_nova_does(admin):
+    def place():
+        # A different load on every host, so that no tie is left to chance.
+        for load, host in enumerate(("c4", "c1", "c6", "c2", "c5"), start=1):
+            admin.create("load", host=host, flavor=sized_flavor(admin, 300 * load))
+        hosts_of(admin, "load", 5)
+        chosen = [admin.show(admin.boot(f"s{n}", flavor="large"))[HOST] for n in range(6)]
+        admin.delete_all_servers()
+        return chosen
+
+    # A host's count of running builds lags by up to a minute, so it would differ between runs.
+    steady = "[filter_scheduler]\nio_ops_weight_multiplier = 0\n"
+    with scheduler_settings(SCHEDULER_CONF.read_text() + steady):
+        ours = place()
+        SCHEDULER_CONF.write_text(steady)
+        restart_scheduler()
+        assert place() == ours
+    assert len(set(ours)) > 2
+
+
+def test_bad_input_fails_no_boot_and_is_logged_once(admin, new_log_lines):
+    good = layout.TOPOLOGY.read_text()
+
+    def boot_twice(name, hint):
+        for _ in range(2):
+            admin.create(name, hints={"data_location": hint}, min_count=2)
+        hosts_of(admin, name, 4)
+
+    try:
+        layout.TOPOLOGY.unlink()
+        restart_scheduler()
+        boot_twice("missing", "east")
+        layout.TOPOLOGY.write_text("regions:\n\teast:")
+        boot_twice("broken", "east")
+        layout.TOPOLOGY.write_text(good.replace("c5, c6", ""))
+        boot_twice("absent", "east")
+        boot_twice("unknown", "mars")
+        boot_twice("long", "x" * 5000)
+    finally:
+        layout.TOPOLOGY.write_text(good)
+    expected = ["No such file", "with a tab", "are: c5, c6", "'mars'", "(5,000 characters)"]
+    lines = new_log_lines()
+    assert len(lines) == len(expected), lines
+    assert all(text in line for text, line in zip(expected, lines, strict=True)), lines
+
+
+def test_the_devstack_plugins_settings_boot_a_server(admin, tmp_path, new_log_lines):
+    devstack = Devstack(tmp_path, REAL or STAND_IN)
+    devstack.stack()
+    with scheduler_settings(devstack.nova_conf.read_text()):
+        admin.boot("as-written", hints={"data_location": "storage-1"})
+        assert "Not in the topology file" in new_log_lines()[0]
+        # The starter file names this machine, where the lab's hosts have other names.
+        starter = devstack.topology.read_text()
+        devstack.topology.write_text(starter.replace(f"[{socket.gethostname()}]", "[c6]"))
+        admin.create("edited", hints={"data_location": "storage-1"}, min_count=3)
+        assert hosts_of(admin, "edited", 3) == {"c6": 3}

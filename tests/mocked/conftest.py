@@ -1,0 +1,114 @@
+"""The model cloud behind HTTP, so that the real client code runs: SDK, sign-in and catalog."""
+
+import os
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+import requests_mock
+import yaml
+
+from sim_harness.cloud import ModelApi
+from sim_harness.cloud.api import error_answer
+from tests.samples import small_cloud
+
+URLS = {
+    "identity": "http://keystone.invalid/v3",
+    "compute": "http://compute.invalid/v2.1",
+    "placement": "http://placement.invalid",
+}
+PASSWORD = "s3cret-password"
+TOKEN = "s3cret-token"
+
+
+class Http:
+    def __init__(self, mock):
+        self.mock = mock
+        self.cloud, self.a, self.b = small_cloud()
+        self.api = ModelApi(self.cloud, max_limit=3)
+        for service, url in URLS.items():
+            mock.register_uri(requests_mock.ANY, re.compile(url), content=self._serve(service))
+        version = {
+            "id": "v3.14",
+            "status": "stable",
+            "links": [{"rel": "self", "href": URLS["identity"]}],
+        }
+        self.answer("identity", "$", json={"version": version})
+        mock.post(f"{URLS['identity']}/auth/tokens", json=self._sign_in)
+
+    def answer(self, service, pattern, *responses, **response):
+        """Replace what GETs of the paths that match `pattern` answer."""
+        self.mock.get(re.compile(URLS[service] + pattern), list(responses) or [response])
+
+    def refuse(self, service, pattern, status):
+        content = error_answer(service, status, "Refused by the test.").content
+        self.answer(service, pattern, status_code=status, content=content)
+
+    def calls(self):
+        """(method, URL) of every call but signing in."""
+        history = self.mock.request_history
+        return [(call.method, call.url) for call in history if "/auth/tokens" not in call.url]
+
+    def _serve(self, service):
+        def serve(request, context):
+            assert request.headers["X-Auth-Token"] == TOKEN
+            url = urlsplit(request.url.removeprefix(URLS[service]))
+            body = request.json() if request.body else None
+            answer = self.api.send(
+                request.method, service, url.path, dict(parse_qsl(url.query)), body
+            )
+            context.status_code = answer.status
+            return answer.content
+
+        return serve
+
+    def _sign_in(self, request, context):
+        if request.json()["auth"]["identity"]["password"]["user"]["password"] != PASSWORD:
+            context.status_code = 401
+            return {"error": {"code": 401, "message": "The request requires authentication."}}
+        context.status_code, context.headers["X-Subject-Token"] = 201, TOKEN
+        catalog = [
+            {
+                "type": kind,
+                "endpoints": [{"interface": "public", "region": "RegionOne", "url": url}],
+            }
+            for kind, url in URLS.items()
+        ]
+        domain = {"id": "default", "name": "Default"}
+        return {
+            "token": {
+                "expires_at": "2999-01-01T00:00:00Z",
+                "catalog": catalog,
+                "user": {"id": "operator", "name": "admin", "domain": domain},
+                "project": {"id": "admin", "name": "admin", "domain": domain},
+            }
+        }
+
+
+@pytest.fixture
+def http(requests_mock, monkeypatch, write):
+    """A cloud called `mock` in clouds.yaml."""
+    for name in [name for name in os.environ if name.startswith("OS_")]:
+        monkeypatch.delenv(name)
+    auth = {
+        "auth_url": URLS["identity"],
+        "username": "admin",
+        "password": PASSWORD,
+        "project_id": "admin",
+        "user_domain_id": "default",
+    }
+    clouds = {
+        "mock": {"region_name": "RegionOne", "auth": auth},
+        "wrong": {"auth": auth | {"password": "guess"}},
+    }
+    file = write("clouds.yaml", yaml.safe_dump({"clouds": clouds}))
+    monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(file))
+    served = Http(requests_mock)
+    served.auth = auth
+    return served
+
+
+@pytest.fixture(autouse=True)
+def sleeps(mocker):
+    """Retries and the rate limit do not really wait."""
+    return mocker.patch("time.sleep")

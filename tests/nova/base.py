@@ -1,0 +1,50 @@
+"""Nova's API, conductor, scheduler and Placement in this process, with our plugins loaded."""
+
+import sys
+from pathlib import Path
+
+import fixtures
+from nova.tests.functional import integrated_helpers
+
+import nova_filters.weighers  # noqa: F401 - registers [fairhop]
+from tests.samples import LAB_TOPOLOGY
+
+WEIGHERS = ["nova.scheduler.weights.all_weighers", "nova_filters.weighers.LocationWeigher"]
+
+
+class NovaTestCase(integrated_helpers.ProviderUsageBaseTestCase):
+    compute_driver = "fake.MediumFakeDriver"  # 10 vCPUs and 8 GiB.
+    hosts = ("c1", "c2", "c3", "c5")
+
+    def setUp(self):
+        super().setUp()
+        self.topology = Path(self.useFixture(fixtures.TempDir()).path, "topology.yaml")
+        self.topology.write_text(LAB_TOPOLOGY.read_text())
+        self.flags(topology_file=str(self.topology), group="fairhop")
+        for host in self.hosts:
+            self._start_compute(host)
+
+    def useFixture(self, fixture):
+        if type(fixture).__name__ == "OSAPIFixture":
+            paste = str(Path(sys.prefix, "etc/nova/api-paste.ini"))
+            self.flags(api_paste_config=paste, group="wsgi")
+            self.flags(weight_classes=WEIGHERS, group="filter_scheduler")
+        return super().useFixture(fixture)
+
+    def _clear_attrs(self):
+        """Nova's version deletes attributes that pytest needs."""
+
+    def boot(self, flavor=None, count=1, **hints):
+        """Boot servers in one request, and return their records once they are ACTIVE."""
+        request = self._build_server(flavor_id=flavor, networks="none")
+        request |= {"min_count": count, "return_reservation_id": True}
+        answer = self.api.api_post("/servers", {"server": request, "os:scheduler_hints": hints})
+        servers = self.api.get_servers(search_opts=answer.body)
+        return [self._wait_for_state_change(server, "ACTIVE") for server in servers]
+
+    def log_lines(self, containing):
+        return [line for line in self.stdlog.logger.output.splitlines() if containing in line]
+
+
+def hosts_of(servers):
+    return sorted(server["OS-EXT-SRV-ATTR:host"] for server in servers)

@@ -1,0 +1,31 @@
+"""Inputs that several test modules share."""
+
+from datetime import datetime, timezone
+from pathlib import Path
+
+from fairhop import audit, settings
+from fairhop.snapshot import Snapshot
+from nova_filters.source.collector import collect
+from sim_harness.cloud import ModelApi, ModelCloud
+
+ROOT = Path(__file__).parents[1]
+LAB_TOPOLOGY = ROOT / "tests/live/cloud_lab/topology.yaml"
+NOW = datetime(2030, 1, 2, 3, 4, 5, tzinfo=timezone.utc)
+SCRIPT = "<script>alert(1)</script>"
+
+
+def small_cloud():
+    """Hosts c1 to c4 in cell1 and c5 in cell2, projects a and b, and no servers."""
+    cloud = ModelCloud(NOW)
+    for number in range(1, 6):
+        cloud.add_host(f"c{number}", cell="cell2" if number == 5 else "cell1")
+    return cloud, cloud.add_project("a"), cloud.add_project("b")
+
+
+def snapshot_of(cloud, **options):
+    values = settings.defaults(api_concurrency=1, **options)
+    return Snapshot([collect(ModelApi(cloud), "model", "RegionOne", values, cloud.now)])
+
+
+def audit_of(cloud, **options):
+    return audit.run(snapshot_of(cloud, **options), settings.defaults(**options))

@@ -1,0 +1,96 @@
+import pytest
+
+from fairhop import audit
+from fairhop.audit import Check, Finding, Severity, Subject
+from fairhop.snapshot import NODES, TENANTS, SectionKey
+from tests.samples import audit_of, small_cloud, snapshot_of
+
+EXTRA = SectionKey("test.extra", str)
+
+
+def found(report, check):
+    return [finding for finding in report.findings if finding.check == check]
+
+
+def make_check(reads=EXTRA, **sections):
+    def run(self, evidence, settings):
+        for record in evidence[reads]:
+            subject = Subject("thing", record, record)
+            yield Finding(
+                severity=Severity.INFO, subject=subject, message="", evidence={}, remedy=""
+            )
+
+    return type("Made", (Check,), {"run": run, **sections})
+
+
+def test_a_quiet_cloud_has_no_findings():
+    cloud, a, _ = small_cloud()
+    cloud.boot("one", a, cloud.hosts["c1"])
+    report = audit_of(cloud)
+    assert (report.findings, report.complete) == ([], True)
+
+
+def test_a_tenant_over_the_share_limit_is_named():
+    cloud, a, _ = small_cloud()
+    for host in ("c1", "c2", "c3"):
+        cloud.boot(host, a, cloud.hosts[host], memory_mb=15872)
+    (finding,) = found(audit_of(cloud), "tenant.dominant-share")
+    assert (finding.subject.name, finding.evidence["dominant_share"]) == ("a", 0.6)
+    assert not found(audit_of(cloud, dominant_share_limit=0.6), "tenant.dominant-share")
+
+
+def test_broadness_is_a_finding_only_for_a_tenant_that_could_be_narrow():
+    cloud, thin, thick = small_cloud()
+    for host in cloud.hosts.values():
+        cloud.boot("thin", thin, host)
+        cloud.boot("thick", thick, host, memory_mb=8192)
+    assert [f.subject.name for f in found(audit_of(cloud), "tenant.broadness")] == ["a"]
+
+
+def test_with_every_host_disabled_a_share_is_unknown_not_zero():
+    cloud, a, _ = small_cloud()
+    cloud.boot("one", a, cloud.hosts["c1"])
+    for host in cloud.hosts.values():
+        host.enabled = False
+    assert audit_of(cloud).tenants[0].dominant_share is None
+
+
+@pytest.mark.parametrize(
+    ("age", "severity"), [(89, None), (90, Severity.WARNING), (7200, Severity.CRITICAL)]
+)
+def test_a_stuck_deletion_grows_more_severe(age, severity):
+    cloud, a, _ = small_cloud()
+    server = cloud.boot("stuck", a, cloud.hosts["c1"])
+    cloud.lose_delete(server)
+    cloud.advance(age)
+    server.updated = cloud.now  # As the owner's retries do.
+    findings = found(audit_of(cloud), "openstack.stuck-deletion")
+    assert [finding.severity for finding in findings] == [severity] * bool(severity)
+
+
+@pytest.mark.parametrize(
+    ("fill", "declares", "findings", "partly", "complete"),
+    [
+        (lambda site: site.put(EXTRA, ["x"]), "needs_complete", 1, [], True),
+        (lambda site: site.put(EXTRA, ["x"], ["gap"]), "needs_complete", 0, [False], False),
+        (lambda site: site.put(EXTRA, ["x"], ["gap"]), "needs", 1, [True], False),
+        (lambda site: site.put(EXTRA, ["x"], ["gap"]), "may_use", 1, [], False),
+        (lambda site: site.put_failed(EXTRA, "gap"), "needs", 0, [False], False),
+        (lambda site: site.put_not_configured(EXTRA, "off"), "needs", 0, [False], True),
+        (lambda site: None, "needs", 0, [False], True),
+    ],
+)
+def test_the_runner_derives_what_was_not_checked(fill, declares, findings, partly, complete):
+    snapshot = snapshot_of(small_cloud()[0])
+    fill(snapshot.sites[0])
+    report = audit.run(snapshot, checks={"made": make_check(**{declares: (EXTRA,)})})
+    assert len(report.findings) == findings
+    assert [entry.partly for entry in report.not_checked] == partly
+    assert report.complete is complete
+
+
+def test_a_check_cannot_read_what_it_did_not_declare():
+    check = make_check(reads=TENANTS, needs=(NODES,))
+    report = audit.run(snapshot_of(small_cloud()[0]), checks={"nosy": check})
+    assert "did not declare section tenants" in report.not_checked[0].reason
+    assert not report.complete
