@@ -1,6 +1,7 @@
 """Reads group [fairhop] once, at the edge. Everything below gets plain values."""
 
 import logging
+import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from fairhop import files, plugins
 from fairhop.errors import FairhopError
 from fairhop.words import did_you_mean
 
-__all__ = ["DEFAULT_FILE", "Settings", "defaults", "load"]
+__all__ = ["DEFAULT_FILE", "Settings", "check_names", "defaults", "load", "store_location"]
 
 LOG = logging.getLogger(__name__)
 
@@ -18,6 +19,15 @@ Settings = Mapping[str, Any]
 DEFAULT_FILE = Path("/etc/fairhop/fairhop.conf")
 _GROUP = "fairhop"
 _MAX_BYTES = 2**20
+
+
+def store_location(settings: Settings, *, existing: bool = False) -> str | None:
+    """Where the store is. With `existing`, the default one counts only if it is there."""
+    if settings["store"]:
+        return str(settings["store"])
+    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+    default = state / "fairhop/store.db"
+    return None if existing and not default.exists() else str(default)
 
 
 def defaults(**overrides: Any) -> Settings:
@@ -30,10 +40,22 @@ def load(path: Path | None = None) -> Settings:
     if path is None and not DEFAULT_FILE.exists():
         return defaults()
     path = path or DEFAULT_FILE
-    return _convert(_read_group(path), str(path))
+    written = _read_group(path)
+    if written is None:
+        LOG.warning("%s has no [%s] section, so the defaults apply", path, _GROUP)
+    return _convert(written or {}, str(path))
 
 
-def _read_group(path: Path) -> dict[str, str]:
+def check_names(path: Path) -> None:
+    """Raise if group [fairhop] of a service's configuration file has an unknown option."""
+    _refuse_unknown(_read_group(path) or {}, _options(), str(path))
+
+
+def _options() -> dict[str, Any]:
+    return {opt.dest: opt for group in plugins.load("options").values() for opt in group}
+
+
+def _read_group(path: Path) -> dict[str, str] | None:
     from oslo_config import cfg, iniparser  # Late, to keep `fairhop --help` quick.
 
     sections: dict[str, dict[str, list[str]]] = {}
@@ -45,12 +67,12 @@ def _read_group(path: Path) -> dict[str, str]:
         raise FairhopError(f"{path}, line {error.lineno}: {error.msg}") from error
     groups = [values for name, values in sections.items() if name.strip().lower() == _GROUP]
     if not groups:
-        LOG.warning("%s has no [%s] section, so the defaults apply", path, _GROUP)
+        return None
     return {key.lower(): values[-1] for group in groups for key, values in group.items()}
 
 
 def _convert(written: Mapping[str, str], origin: str) -> Settings:
-    options = {opt.dest: opt for group in plugins.load("options").values() for opt in group}
+    options = _options()
     _refuse_unknown(written, options, origin)
     settings = {}
     for name, option in options.items():

@@ -77,7 +77,9 @@ class Locator:
         for source, name in claims:
             if origins := atlas.origins(name, blur=source == HINT and not exact_hints):
                 return name.strip(), atlas.hops(origins, hosts)
-            self._log.warning("Ignoring %s=%s: not a place in the topology", source, quoted(name))
+            instead = "; the flavor's applies" if source == HINT and len(claims) > 1 else ""
+            message = "Ignoring %s=%s: not a place in the topology%s"
+            self._log.warning(message, source, quoted(name), instead)
         return None
 
 

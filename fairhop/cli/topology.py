@@ -4,7 +4,7 @@ import argparse
 
 from fairhop.cli.command import Command, Exit, emit
 from fairhop.errors import FairhopError
-from fairhop.words import did_you_mean, quoted
+from fairhop.words import did_you_mean, quoted, some
 
 __all__ = ["HopsCommand"]
 
@@ -25,6 +25,8 @@ class HopsCommand(Command):
         def find(name: str) -> str:
             if place := network.find(name):
                 return place
+            if len(several := network.namesakes(name)) > 1:
+                raise FairhopError(f"{quoted(name)} could mean any of {some(several)}")
             hint = did_you_mean(name, network.places)
             raise FairhopError(f"{parsed_args.file} has no place called {quoted(name)}{hint}")
 

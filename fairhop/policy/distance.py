@@ -45,11 +45,15 @@ class Network:
         name = name.strip().lower()
         if name in self._by_lower_case:
             return self._by_lower_case[name]
-        matches = self._by_short_name.get(_short(name), [])
+        matches = self.namesakes(name)
         # c1.east.example and c1.west.example are two machines.
         if len(matches) == 1 and ("." not in name or "." not in matches[0]):
             return matches[0]
         return None
+
+    def namesakes(self, name: str) -> list[str]:
+        """The machines that have the same name as `name`, but for the domain."""
+        return self._by_short_name.get(_short(name), [])
 
     def around(self, place: str) -> frozenset[str]:
         """Blur a machine into the switches that it is plugged into."""

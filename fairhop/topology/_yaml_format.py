@@ -67,6 +67,8 @@ class _Builder:
                 f"{quoted(name)} is not a name: use letters, digits and . _ - : / @ # +, "
                 "and write several names as [a, b]"
             )
+        if name.lower() in ("racks", *_MACHINES) and kind.forwards:
+            value.fail(f"`{name}:` stands where the name of a {kind.value} belongs; indent it more")
         if name.lower() in self._declared:
             first, line = self._declared[name.lower()]
             value.fail(

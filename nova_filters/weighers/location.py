@@ -11,12 +11,14 @@ from typing import Any
 
 import nova.conf
 from nova.scheduler import weights
+from oslo_config import cfg
 from oslo_log import log as logging
 
 from fairhop.policy.distance import MAX_HOPS, detours
 from fairhop.words import quoted, some
 from nova_filters.locator import Locator
 from nova_filters.log_once import LogOnce
+from nova_filters.option_names import warn_of_unknown_options
 from nova_filters.options import SCHEDULER_OPTIONS
 
 __all__ = ["LocationWeigher"]
@@ -24,6 +26,7 @@ __all__ = ["LocationWeigher"]
 LOG = logging.getLogger(__name__)
 CONF = nova.conf.CONF
 CONF.register_opts(SCHEDULER_OPTIONS, group="fairhop")
+CONF.register_mutate_hook(warn_of_unknown_options)
 
 _MULTIPLIER = "location_weight_multiplier"
 _LARGEST_MULTIPLIER = 1e12  # Past any sane value, and short of overflowing a score.
@@ -40,14 +43,18 @@ class LocationWeigher(weights.BaseHostWeigher):  # type: ignore[misc]
         self._log = LogOnce(LOG)
         self._locator = Locator(self._log)
         self._multiplier = 0.0
-        try:
-            self._locator.atlas(CONF.fairhop.topology_file)  # Show a bad file at start-up.
+        try:  # Show what is wrong at start-up, not at the first boot.
+            warn_of_unknown_options(CONF)
+            self._locator.atlas(CONF.fairhop.topology_file)
         except Exception as error:  # noqa: BLE001
-            self._log.unexpected("Could not read the topology file", error)
+            self._log.unexpected("Could not check fairhop's configuration", error)
 
     def weigh_objects(self, weighed_obj_list: Sequence[Any], weight_properties: Any) -> list[int]:
         try:
             penalties = self._detours([each.obj for each in weighed_obj_list], weight_properties)
+        except cfg.Error as error:
+            self._log.warning("LocationWeigher stays neutral: %s", str(error))
+            penalties = None
         except Exception as error:  # noqa: BLE001 - one that escapes puts the server in ERROR
             self._log.unexpected("LocationWeigher failed, and stays neutral", error)
             penalties = None
@@ -86,9 +93,10 @@ class LocationWeigher(weights.BaseHostWeigher):  # type: ignore[misc]
         if not options.location_shadow_mode:
             return penalties
         LOG.info(
-            "Shadow mode: for data at %s, would prefer %s (of %d candidates)",
+            "Shadow mode: for data at %s, would prefer %s, at %s hops (of %d candidates)",
             quoted(place),
             some([name for name, penalty in zip(names, penalties, strict=True) if not penalty]),
+            hops[penalties.index(0)],
             len(names),
             instance_uuid=request.instance_uuid if "instance_uuid" in request else None,
         )

@@ -7,7 +7,9 @@ import uuid
 
 import pytest
 from nova import objects
+from oslo_config import cfg
 
+from nova_filters.option_names import warn_of_unknown_options
 from sim_harness import nova_scheduler as nova
 from tests.samples import LAB_TOPOLOGY
 
@@ -155,7 +157,7 @@ def test_shadow_mode_only_logs(scheduler, hosts, caplog):
     with nova.configured(location_shadow_mode=True):
         assert is_stock(scheduler, hosts, nova.request(data_location="east"))
     assert logged(caplog) == [
-        "Shadow mode: for data at 'east', would prefer c1, c2 (of 6 candidates)"
+        "Shadow mode: for data at 'east', would prefer c1, c2, at 2 hops (of 6 candidates)"
     ]
 
 
@@ -202,6 +204,14 @@ def test_hosts_absent_from_the_file_come_last_and_are_logged_once(scheduler, hos
         assert ranked[-2:] == ["new1", "new2"]
     (line,) = logged(caplog)
     assert line.endswith("new1, new2")
+
+
+def test_a_misspelt_option_is_logged(write, caplog):
+    conf = cfg.ConfigOpts()
+    conf(["--config-file", str(write("nova.conf", "[fairhop]\nlocation_shadow = true\n"))])
+    warn_of_unknown_options(conf)
+    (line,) = logged(caplog)
+    assert "did you mean 'location_shadow_mode'" in line
 
 
 def test_a_bug_of_ours_is_neutral_and_logged_once(scheduler, hosts, caplog, mocker):

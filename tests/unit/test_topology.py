@@ -94,6 +94,7 @@ def test_a_file_reads_the_same_however_it_was_saved(write, save):
         ("racks:\n  r: [a]\n  s: [A]", "line 3: 'A' is already a host, on line 2"),
         ("racks:\n  r: [a]\n  r: [b]", "line 3: 'r' is already a rack"),
         ("racks:\n  r: [a]\nracks:\n  s: [b]", "line 3: a topology has 'racks' twice"),
+        ("racks:\n  r:\n  hosts: [a]", "line 3: `hosts:` stands where the name of a rack"),
         ("racks:\n  r: a, b", "line 2: 'a, b' is not a name"),
         ("racks:\n\tr: [a]", "line 2: indented with a tab"),
         ("racks:\n  r: [a\n  s: [b]", "line 3: not valid YAML.*from line 2"),
