@@ -48,6 +48,26 @@ OPTIONS = [
     duration_option(
         "deletion_grace",
         "90s",
-        "How long a deletion may go unanswered before it counts as stuck.",
+        "How long a deletion that the owner asked for may go unanswered before it counts as "
+        "stuck, and the first waits between its retries.",
     ),
+    cfg.StrOpt(
+        "store",
+        secret=True,
+        help="The path of an SQLite file, or a mysql:// URL. The commands default to "
+        "~/.local/state/fairhop/store.db; the API middleware has no default.",
+    ),
+    cfg.ListOpt(
+        "reap_kinds",
+        default=[],
+        help="The kinds of leak that `fairhop reap --apply` ends, beside the deletions that owners "
+        "asked for.",
+    ),
+    duration_option("reap_interval", "60s", "The wait between the runs of `fairhop reap`."),
+    duration_option("reap_confirm_wait", "10s", "How long a run waits to see its subjects go."),
+    duration_option("retry_interval", "90s", "The first waits between retries of other kinds."),
+    cfg.IntOpt("reap_max_count", default=20, min=0, help="The most subjects that one run touches."),
+    share_option("reap_max_share", "5%", "The same, as a share of all workloads."),
+    cfg.IntOpt("reap_floor", default=5, min=0, help="reap_max_share never allows fewer than this."),
+    duration_option("max_clock_skew", "30s", "How far clocks may differ before the reaper stops."),
 ]

@@ -48,4 +48,42 @@ _API_OPTIONS = [
     duration_option("api_timeout", "90s", "How long to wait for the answer to one call."),
 ]
 
-OPTIONS = [*SCHEDULER_OPTIONS, *_API_OPTIONS]
+_LEAK_OPTIONS = [
+    duration_option("hung_deletion_after", "10m", "How long a host may take to destroy a guest."),
+    duration_option("stuck_build_after", "1h", "How long a new server may be without a host."),
+    duration_option(
+        "stray_allocation_after", "10m", "How long an allocation may outlive its consumer."
+    ),
+    duration_option(
+        "project_gone_after",
+        "1h",
+        "For how long, over three runs or more, Keystone must answer 404 for a project.",
+    ),
+    duration_option(
+        "inventory_max_age", "1h", "After this long, a host's `fairhop guests` no longer counts."
+    ),
+    cfg.ListOpt(
+        "api_hosts",
+        default=[],
+        help="Every host that runs nova-api, by its [DEFAULT] host. Claims are judged only for "
+        "times in which all of them were recording.",
+    ),
+    duration_option("claim_window", "2h", "How long after its boot a server must be claimed."),
+    cfg.ListOpt(
+        "unclaimed_projects",
+        default=[],
+        help="The ids of the projects whose unclaimed servers the reaper may end.",
+    ),
+    duration_option("unclaimed_stop_after", "1d", "The wait from marking a server to stopping it."),
+    duration_option("unclaimed_delete_after", "7d", "The wait from stopping it to deleting it."),
+    cfg.ListOpt(
+        "service_projects",
+        default=["service", "services", "octavia", "trove"],
+        help="Names or ids of projects whose servers belong to a service, and need no claim.",
+    ),
+    cfg.ListOpt(
+        "service_users", default=[], help="The same, by the id of the user who booted them."
+    ),
+]
+
+OPTIONS = [*SCHEDULER_OPTIONS, *_API_OPTIONS, *_LEAK_OPTIONS]

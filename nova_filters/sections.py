@@ -7,15 +7,26 @@ from fairhop.snapshot.model import Moment
 
 __all__ = [
     "ACTIONS",
+    "API_HOSTS",
     "CONSUMERS",
+    "FORMER_SERVERS",
+    "INVENTORIES",
+    "MISSING_PROJECTS",
     "PLATFORM",
     "SERVERS",
     "SERVICES",
+    "SIGHTINGS",
     "Action",
+    "ApiHost",
     "Consumer",
     "Event",
+    "FormerServer",
+    "Guest",
+    "Inventory",
+    "MissingProject",
     "Server",
     "Service",
+    "Sighting",
 ]
 
 PLATFORM = "openstack"
@@ -28,6 +39,7 @@ class Service(Struct, frozen=True, kw_only=True, omit_defaults=True):
     enabled: bool | None = None
     up: bool | None = None
     zone: str | None = None
+    last_seen: Moment | None = None
 
 
 class Server(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -46,6 +58,20 @@ class Server(Struct, frozen=True, kw_only=True, omit_defaults=True):
     updated_at: Moment | None = None
     locked: bool = False
     tags: tuple[str, ...] = ()
+    launched_at: Moment | None = None
+    reservation: str | None = None
+    flavor: str = ""
+    image: str = ""
+    doomed_volumes: tuple[str, ...] = ()  # Those that are deleted with it.
+    managed_by: str | None = None  # The service whose marks it bears.
+
+    @property
+    def is_deleting(self) -> bool:
+        return self.task_state in ("deleting", "soft-deleting")
+
+    @property
+    def is_soft_deleted(self) -> bool:
+        return self.vm_state == "soft-delete"
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -66,6 +92,11 @@ class Action(Struct, frozen=True, kw_only=True, omit_defaults=True):
     project: str | None = None
     events: tuple[Event, ...] | None = None
 
+    @property
+    def is_reset(self) -> bool:
+        """Older releases of Nova record no action for a reset."""
+        return self.name == "resetState"
+
 
 class Consumer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Holds an allocation but is no server: a migration, another service's, or a leak."""
@@ -75,9 +106,72 @@ class Consumer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     project: str | None = None
     migration_of: str | None = None  # The server, if this is a migration.
     migration_status: str | None = None
+    type: str = "unknown"  # Nova gives none.
+    # The proof that it has ended, and when. Without proof it may be anyone's.
+    ended: str | None = None
+    ended_at: Moment | None = None
+
+
+class FormerServer(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """An id for which Nova has no live server, though a guest or an allocation may remain."""
+
+    id: str
+    name: str
+    gone_by: Moment  # When it was deleted, or else when it was first found to have no record.
+    was_deleted: bool  # Nova has shown it as deleted, now or earlier.
+    project: str | None = None
+    host: str | None = None
+    size: Amounts = {}
+    local: bool = False  # Deleted while its host was down, so the guest was not destroyed.
+    host_back_at: Moment | None = None
+    archived: bool = False  # nova-compute will never learn that it was deleted.
+
+
+class MissingProject(Struct, frozen=True, kw_only=True):
+    """Keystone has answered 404 for it in `times` runs, and nothing else in between."""
+
+    id: str
+    since: Moment
+    times: int
+
+
+class Guest(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    name: str
+    running: bool
+    project: str | None = None
+    size: Amounts = {}
+
+
+class Inventory(Struct, frozen=True, kw_only=True):
+    """The guests of Nova's making that one hypervisor has."""
+
+    host: str
+    taken_at: Moment
+    guests: tuple[Guest, ...]
+
+
+class Sighting(Struct, frozen=True, kw_only=True):
+    """The owning project has seen this server: it has shown or acted on it, or only listed it."""
+
+    server: str
+    listed_only: bool
+
+
+class ApiHost(Struct, frozen=True, kw_only=True):
+    """It has recorded sightings without a break for this time."""
+
+    host: str
+    since: Moment
+    through: Moment
 
 
 SERVICES = SectionKey("openstack.services", Service)
 SERVERS = SectionKey("openstack.servers", Server)
-ACTIONS = SectionKey("openstack.actions", Action)  # Only of servers that are being deleted.
+ACTIONS = SectionKey("openstack.actions", Action)  # Only of servers that are deleting or in ERROR.
 CONSUMERS = SectionKey("openstack.consumers", Consumer)
+FORMER_SERVERS = SectionKey("openstack.former_servers", FormerServer)
+MISSING_PROJECTS = SectionKey("openstack.missing_projects", MissingProject)
+INVENTORIES = SectionKey("openstack.inventories", Inventory)
+SIGHTINGS = SectionKey("openstack.sightings", Sighting)
+API_HOSTS = SectionKey("openstack.api_hosts", ApiHost)

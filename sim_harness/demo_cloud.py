@@ -5,12 +5,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sim_harness.cloud import ModelCloud
+from fairhop import settings as configuration
+from fairhop.policy.orphans import Recording
+from fairhop.settings import Settings
+from fairhop.snapshot import Site
+from nova_filters.middleware import NAMED
+from nova_filters.sections import MissingProject
+from nova_filters.source.collector import collect
+from nova_filters.source.recollection import Recollection
+from sim_harness.cloud import ModelApi, ModelCloud
 from sim_harness.cloud.records import Project, Server
 
 __all__ = ["Problem", "build"]
 
 _HISTORY = timedelta(days=9)
+_API_HOST = "controller"
 
 
 @dataclass(frozen=True)
@@ -21,17 +30,23 @@ class Problem:
 
 
 class _Scene:
-    def __init__(self, start: datetime) -> None:
-        self.cloud = ModelCloud(start)
-        hosts = [
-            self.cloud.add_host(f"compute-{n:02}", 32, 131072, 2000, cell=f"cell{1 + n // 7}")
-            for n in range(1, 13)
-        ]
-        self._hosts = itertools.cycle(hosts)
+    def __init__(self, end: datetime) -> None:
+        self.end = end
+        self.cloud = ModelCloud(end - _HISTORY)
+        self.seen: list[Server] = []
+        self.missing: dict[str, MissingProject] = {}
+        self._hosts = itertools.cycle(
+            [
+                self.cloud.add_host(f"compute-{n:02}", 32, 131072, 2000, cell=f"cell{1 + n // 7}")
+                for n in range(1, 13)
+            ]
+        )
 
     def boot(self, project: Project, name: str, vcpus: int = 4, memory_gb: int = 8) -> Server:
-        self.cloud.advance(600)
-        return self.cloud.boot(name, project, next(self._hosts), vcpus, memory_gb * 1024, 40)
+        self.cloud.advance(900)
+        server = self.cloud.boot(name, project, next(self._hosts), vcpus, memory_gb * 1024, 40)
+        self.seen.append(server)
+        return server
 
     def tenant(self, name: str, servers: int, vcpus: int, memory_gb: int) -> Project:
         project = self.cloud.add_project(name)
@@ -39,11 +54,8 @@ class _Scene:
             self.boot(project, f"{name}-{number}", vcpus, memory_gb)
         return project
 
-    def plant(self, end: datetime) -> Iterator[Problem]:
-        cloud = self.cloud
-        self.tenant("web-shop", 7, 4, 8)
+    def plant_tenants(self) -> Iterator[Problem]:
         self.tenant("billing", 3, 8, 16)
-        ci = self.tenant("ci", 5, 16, 8)
         yield Problem(
             "Project analytics has taken more than half of the memory.",
             "tenant.dominant-share",
@@ -54,18 +66,60 @@ class _Scene:
             "tenant.broadness",
             self.tenant("probe", 12, 1, 1).id,
         )
-        runner = self.boot(ci, "ci-runner-4711", 16, 8)
-        cloud.now = end - timedelta(hours=26)
-        cloud.lose_delete(runner)
+
+    def plant_leaks(self) -> Iterator[Problem]:
+        cloud, shop, ci = self.cloud, self.tenant("web-shop", 5, 4, 8), self.tenant("ci", 3, 16, 8)
+        pilot = cloud.add_project("pilot")
+        left = self.boot(pilot, "pilot-db")
+        del cloud.projects[pilot.id]
+        self.missing[pilot.id] = MissingProject(id=pilot.id, since=cloud.now, times=100)
         yield Problem(
-            "Yesterday the message that should have deleted ci-runner-4711 was lost.",
-            "openstack.stuck-deletion",
-            runner.id,
+            "Project pilot was deleted, but not its server.", "openstack.deleted-project", left.id
         )
-        cloud.now = end
+
+        unheard = self.boot(shop, "checkout-canary")
+        self.seen.remove(unheard)
+        story = "The answer to the request for checkout-canary never reached its owner."
+        yield Problem(story, "openstack.unclaimed-server", unheard.id)
+
+        ghost = self.boot(shop, "old-cache")
+        assert ghost.host
+        cloud.stop_host(ghost.host)
+        cloud.delete(ghost)
+        cloud.archive()
+        cloud.mend_host(ghost.host)
+        story = "old-cache was deleted while its host was down, and its record archived."
+        yield Problem(story, "openstack.ghost-guest", ghost.id)
+
+        cloud.now = self.end - timedelta(hours=27)
+        runner = self.boot(ci, "ci-runner-4711", 16, 8)
+        cloud.delete(runner, lost=True)
+        story = "The message that should have deleted ci-runner-4711 was lost."
+        yield Problem(story, "openstack.stuck-deletion", runner.id)
+
+        freed = self.boot(ci, "ci-runner-4712", 16, 8)
+        cloud.reaches_placement = False
+        cloud.delete(freed)
+        story = "ci-runner-4712 was deleted while Nova could not reach Placement."
+        yield Problem(story, "openstack.stray-allocation", freed.id)
+
+    def read(self, settings: Settings) -> Site:
+        """Read the cloud, with the store that a reaper and the middleware would have kept."""
+        start, end = (self.end - _HISTORY).timestamp(), self.end.timestamp()
+        self.cloud.now = self.end
+        past = Recollection(
+            missing_projects=self.missing,
+            inventories={
+                name: self.cloud.inventory(host) for name, host in self.cloud.hosts.items()
+            },
+            recordings={_API_HOST: [Recording(start, end, closed=False)]},
+            sightings={(server.id, server.project, NAMED): start for server in self.seen},
+        )
+        return collect(ModelApi(self.cloud), "demo", "RegionOne", settings, self.end, past)
 
 
-def build(now: datetime) -> tuple[ModelCloud, list[Problem]]:
-    now = now.replace(microsecond=0)
-    scene = _Scene(now - _HISTORY)
-    return scene.cloud, list(scene.plant(now))
+def build(now: datetime) -> tuple[Site, list[Problem]]:
+    """The cloud as the shipped source reads it, and what was planted in it."""
+    scene = _Scene(now.replace(microsecond=0))
+    problems = [*scene.plant_tenants(), *scene.plant_leaks()]
+    return scene.read(configuration.defaults(api_hosts=[_API_HOST])), problems

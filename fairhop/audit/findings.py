@@ -5,7 +5,9 @@ from typing import Any
 
 import msgspec
 
-__all__ = ["Finding", "NotChecked", "Severity", "Subject"]
+from fairhop.snapshot import Amounts
+
+__all__ = ["Finding", "Leak", "NotChecked", "Severity", "Subject"]
 
 
 class Severity(str, enum.Enum):
@@ -29,6 +31,21 @@ class Subject(msgspec.Struct, frozen=True):
     name: str
 
 
+class Leak(msgspec.Struct, frozen=True, kw_only=True):
+    """The facts from which the reaper's guards decide."""
+
+    kind: str | None  # What enables ending it. None: it is only ever reported.
+    confirmed: bool
+    owner: str | None
+    owner_asked: bool = False  # For its deletion, and has not undone that.
+    age_seconds: int | None
+    node: str | None = None
+    holds: Amounts
+    destroys: tuple[str, ...] = ()  # All that ending it would take away.
+    protections: tuple[str, ...] = ()  # Why it must stay, unless the owner asked.
+    obstacles: tuple[str, ...] = ()  # Why it cannot safely be ended just now.
+
+
 class Finding(msgspec.Struct, frozen=True, kw_only=True):
     check: str = ""  # The runner fills in this and `site`.
     site: str = ""
@@ -37,10 +54,13 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     message: str
     evidence: dict[str, Any]
     remedy: str
+    leak: Leak | None = None
 
 
 class NotChecked(msgspec.Struct, frozen=True, kw_only=True):
-    check: str
-    site: str
+    """Mostly derived by the runner. A check yields one for subjects that it cannot judge."""
+
+    check: str = ""
+    site: str = ""
     reason: str
     partly: bool = False  # The check ran on what could be read: its findings stand.

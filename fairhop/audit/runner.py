@@ -19,7 +19,7 @@ from fairhop.errors import FairhopError
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, WORKLOADS, Amounts, Site, Snapshot, Status
 
-__all__ = ["Report", "SiteSummary", "run"]
+__all__ = ["Reclaimable", "Report", "SiteSummary", "run"]
 
 LOG = logging.getLogger(__name__)
 
@@ -38,12 +38,18 @@ class SiteSummary(msgspec.Struct, kw_only=True):
     gaps: list[str]
 
 
+class Reclaimable(msgspec.Struct, kw_only=True):
+    leaks: int = 0
+    holds: Amounts = {}
+
+
 class Report(msgspec.Struct, kw_only=True):
     complete: bool = True
     sites: list[SiteSummary] = []
     findings: list[Finding] = []
     tenants: list[TenantUsage] = []
     not_checked: list[NotChecked] = []
+    reclaimable: dict[str, Reclaimable] = {}  # "confirmed" and "suspected".
 
     def has_findings(self, at_least: Severity) -> bool:
         return any(finding.severity.rank >= at_least.rank for finding in self.findings)
@@ -64,7 +70,19 @@ def run(
             if check.platform in (None, site.platform):
                 _run_check(name, check(), site, shared, settings, report)
     report.findings.sort(key=lambda f: (-f.severity.rank, f.check, f.site, f.subject.name))
+    report.reclaimable = _add_up_leaks(report.findings)
     return report
+
+
+def _add_up_leaks(findings: list[Finding]) -> dict[str, Reclaimable]:
+    """A subject that leaks in two ways counts once, as confirmed if either is."""
+    leaks = [((f.site, f.subject.id), f.leak) for f in findings if f.leak]
+    totals = {"confirmed": Reclaimable(), "suspected": Reclaimable()}
+    for leak in dict(sorted(leaks, key=lambda pair: pair[1].confirmed)).values():
+        total = totals["confirmed" if leak.confirmed else "suspected"]
+        total.leaks += 1
+        total.holds = dict(Counter(total.holds) + Counter(leak.holds))
+    return totals
 
 
 def _summarise(site: Site, shared: dict[Any, Any], report: Report) -> None:
@@ -103,7 +121,7 @@ def _run_check(
         return
     evidence = Evidence(site, (*check.needs_complete, *check.needs, *check.may_use), shared)
     try:
-        findings = [replace(f, check=name, site=site.label) for f in check.run(evidence, settings)]
+        results = [replace(r, check=name, site=site.label) for r in check.run(evidence, settings)]
     except FairhopError:
         raise
     except Exception as error:  # One broken check must not cost the operator the rest.
@@ -112,4 +130,5 @@ def _run_check(
         report.not_checked.append(NotChecked(check=name, site=site.label, reason=reason))
         report.complete = False
     else:
-        report.findings += findings
+        report.findings += [r for r in results if isinstance(r, Finding)]
+        report.not_checked += [r for r in results if isinstance(r, NotChecked)]

@@ -6,7 +6,7 @@ import logging
 import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from cliff import command
 
@@ -17,16 +17,21 @@ from fairhop.snapshot import Snapshot
 from fairhop.units import parse_duration
 from fairhop.words import printable
 
+if TYPE_CHECKING:
+    from fairhop.store import Store
+
 __all__ = [
     "Command",
     "Exit",
     "add_grace_argument",
     "add_output_arguments",
+    "add_settings_arguments",
     "add_source_arguments",
     "argument_type",
     "chosen_format",
     "collect",
     "emit",
+    "open_store",
     "read_settings",
 ]
 
@@ -80,6 +85,15 @@ def argument_type(parse: Callable[[str], _T]) -> Callable[[str], _T]:
 def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     for source in plugins.load("sources").values():
         source().add_arguments(parser)
+    add_settings_arguments(parser)
+
+
+def add_settings_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--store",
+        metavar="PATH_OR_URL",
+        help="an SQLite file or a mysql:// URL (default: ~/.local/state/fairhop/store.db)",
+    )
     parser.add_argument(
         "--config-file",
         type=Path,
@@ -101,6 +115,8 @@ def read_settings(args: argparse.Namespace) -> Settings:
     values = dict(settings.load(args.config_file))
     if getattr(args, "grace", None) is not None:
         values["deletion_grace"] = args.grace
+    if args.store:
+        values["store"] = args.store
     return values
 
 
@@ -108,9 +124,18 @@ def collect(args: argparse.Namespace, values: Settings) -> Snapshot:
     """Read every source that the command line names."""
     sources = [source() for source in plugins.load("sources").values()]
     requested = [source for source in sources if source.is_requested(args)]
+    saved, output = args.snapshot, args.output
+    if saved and output and output.is_file() and output.resolve() == Path(saved).resolve():
+        raise UsageError(f"-o {output} would overwrite the snapshot that is being read")
     if not requested:
         raise UsageError(f"name a source: {', '.join(source.usage for source in sources)}")
     return Snapshot([site for source in requested for site in source.collect(args, values)])
+
+
+def open_store(values: Settings, *, writable: bool) -> "Store":
+    from fairhop.store import Store
+
+    return Store(str(settings.store_location(values)), writable=writable)
 
 
 def add_output_arguments(parser: argparse.ArgumentParser, formats: Collection[str] = ()) -> None:

@@ -23,6 +23,8 @@ class SnapshotCommand(Command):
     def take_action(self, parsed_args: argparse.Namespace) -> Exit:
         taken = command.collect(parsed_args, command.read_settings(parsed_args))
         command.emit(snapshot.dumps(taken), parsed_args.output)
+        if parsed_args.output:
+            LOG.info("Wrote %s", parsed_args.output)
         for site in taken.sites:
             for gap in site.gaps:
                 LOG.warning("%s", printable(f"{site.label} is incomplete: {gap}"))

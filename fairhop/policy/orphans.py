@@ -51,6 +51,7 @@ class Recording:
     started: float
     through: float
     closed: bool  # It ended in good order, so it served nothing after `through`.
+    lost_at: float = 0.0  # The last time at which it missed a sighting after all.
 
 
 def recording_since(recordings: Collection[Recording], fresh_after: float) -> float | None:
@@ -65,6 +66,7 @@ def recording_since(recordings: Collection[Recording], fresh_after: float) -> fl
     for earlier in sorted(recordings, key=lambda r: -r.through):
         if earlier.through >= since:
             since = min(since, earlier.started)
+    since = max(since, *(r.lost_at for r in recordings))
     # What a silent process saw last is lost, even if its siblings carried on. It is taken to be
     # serving until another starts in its place.
     silent = [r.through for r in recordings if not r.closed and r.through < fresh_after]

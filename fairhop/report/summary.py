@@ -1,12 +1,29 @@
 """Sentences that the text and HTML reports share."""
 
 from collections import Counter
+from collections.abc import Iterable
+from datetime import timedelta
 
-from fairhop.audit import Report, Severity, SiteSummary, TenantUsage
-from fairhop.units import format_amounts
+from msgspec.structs import replace
+
+from fairhop.audit import Leak, NotChecked, Report, Severity, SiteSummary, Subject, TenantUsage
+from fairhop.report.terminal import paragraph
+from fairhop.units import format_amounts, format_duration
 from fairhop.words import count
 
-__all__ = ["active_tenants", "describe_site", "evidence_text", "headline", "holdings", "unchecked"]
+__all__ = [
+    "active_tenants",
+    "by_reason",
+    "describe_site",
+    "evidence_text",
+    "headline",
+    "holdings",
+    "leak_text",
+    "reclaimable",
+    "subject_text",
+    "unchecked",
+    "unchecked_text",
+]
 
 _KINDS = {"bare_metal": "bare-metal node", "shared": "shared pool"}
 
@@ -58,13 +75,42 @@ def evidence_text(value: object) -> str:
     )
 
 
+def subject_text(subject: Subject) -> str:
+    name = f"{subject.kind} {subject.name}"
+    return name if subject.id == subject.name else f"{name} ({subject.id})"
+
+
+def leak_text(leak: Leak) -> str:
+    parts = ["Confirmed" if leak.confirmed else "Suspected", f"owner {leak.owner or 'unknown'}"]
+    if leak.age_seconds is not None:
+        parts.append(f"leaking for {format_duration(timedelta(seconds=leak.age_seconds))}")
+    return f"{'; '.join(parts)}; holds {format_amounts(leak.holds)}."
+
+
+def reclaimable(report: Report) -> list[str]:
+    return [
+        f"Reclaimable from {count(total.leaks, f'{how} leak')}: {format_amounts(total.holds)}."
+        for how, total in report.reclaimable.items()
+        if total.leaks
+    ]
+
+
 def unchecked(report: Report) -> dict[str, list[str]]:
+    entries = report.not_checked
+    if len(report.sites) > 1:
+        entries = [replace(entry, reason=f"{entry.site}: {entry.reason}") for entry in entries]
+    return by_reason(entries, [gap for site in report.sites for gap in site.gaps])
+
+
+def by_reason(entries: Iterable[NotChecked], gaps: Iterable[str]) -> dict[str, list[str]]:
     """The checks that each reason held back, so that a reason is told once."""
     checks: dict[str, list[str]] = {}
-    for entry in report.not_checked:
-        reason = f"{entry.site}: {entry.reason}" if len(report.sites) > 1 else entry.reason
-        checks.setdefault(reason, []).append(entry.check + " (partly)" * entry.partly)
+    for entry in entries:
+        checks.setdefault(entry.reason, []).append(entry.check + " (partly)" * entry.partly)
     told = "; ".join(checks)
-    for site in report.sites:
-        checks.update({gap: [] for gap in site.gaps if gap not in told})
-    return checks
+    return checks | {gap: [] for gap in gaps if gap not in told}
+
+
+def unchecked_text(reason: str, checks: list[str]) -> str:
+    title = f"NOT CHECKED  {', '.join(checks)}" if checks else "NOT READ"
+    return f"{paragraph(title)}\n{paragraph(reason, 2)}"

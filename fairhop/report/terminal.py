@@ -13,10 +13,10 @@ def _width() -> int:
     return max(80, min(shutil.get_terminal_size((110, 24)).columns, 140))
 
 
-def paragraph(text: str, indent: int = 0) -> str:
+def paragraph(text: str, indent: int = 0, hang: int = 0) -> str:
     margin = " " * indent
     wrapper = textwrap.TextWrapper(
-        _width(), margin, margin, break_long_words=False, break_on_hyphens=False
+        _width(), margin, " " * (hang or indent), break_long_words=False, break_on_hyphens=False
     )
     return wrapper.fill(printable(text))
 

@@ -16,7 +16,7 @@ def render(report: Report) -> str:
 
 
 def _blocks(report: Report) -> Iterator[str]:
-    yield paragraph(summary.headline(report))
+    yield "\n".join(map(paragraph, [summary.headline(report), *summary.reclaimable(report)]))
     for site in report.sites:
         lines = [paragraph(f"{site.name}: {summary.describe_site(site)}")]
         if site.capacity is not None and site.used is not None:
@@ -24,8 +24,7 @@ def _blocks(report: Report) -> Iterator[str]:
             lines.append(paragraph(f"in use:   {format_amounts(site.used)}", 2))
         yield "\n".join(lines)
     for reason, checks in summary.unchecked(report).items():
-        title = f"NOT CHECKED  {', '.join(checks)}" if checks else "NOT READ"
-        yield f"{paragraph(title)}\n{paragraph(reason, 2)}"
+        yield summary.unchecked_text(reason, checks)
     yield from map(_finding, report.findings)
     if tenants := summary.active_tenants(report):
         headers = ["Tenant", ">Workloads", ">Hosts", ">Broadness", ">Share", "of", "Holds"]
@@ -33,12 +32,11 @@ def _blocks(report: Report) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> str:
-    subject = finding.subject
-    title = f"{finding.severity.value.upper()}  {finding.check}  {subject.kind} {subject.name}"
-    if subject.id != subject.name:
-        title += f" ({subject.id})"
-    remedy = paragraph(f"To do: {finding.remedy}", 2)
-    return f"{paragraph(title)}\n{paragraph(finding.message, 2)}\n{remedy}"
+    subject = summary.subject_text(finding.subject)
+    leak = [summary.leak_text(finding.leak)] if finding.leak else []
+    lines = [paragraph(line, 2) for line in (finding.message, *leak, f"To do: {finding.remedy}")]
+    title = paragraph(f"{finding.severity.value.upper()}  {finding.check}  {subject}")
+    return "\n".join([title, *lines])
 
 
 def _tenant(tenant: TenantUsage, with_site: bool) -> list[object]:

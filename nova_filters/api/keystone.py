@@ -4,6 +4,8 @@ import os
 import re
 import time
 from collections.abc import Mapping
+from datetime import datetime, timedelta, timezone
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,6 +17,7 @@ from openstack.config.cloud_region import CloudRegion
 from openstack.config.loader import CONFIG_FILES
 from openstack.exceptions import ConfigException
 
+import fairhop
 from fairhop.errors import FairhopError
 from fairhop.settings import Settings
 from fairhop.words import did_you_mean
@@ -22,10 +25,10 @@ from nova_filters.api.client import COMPUTE, IDENTITY, PLACEMENT, Answer, ApiErr
 
 __all__ = ["Connection"]
 
-# Train's versions. From compute 2.88 on, listing hypervisors sends an RPC call to each one.
+# Xena has both. From compute 2.88 on, listing hypervisors sends an RPC call to each one.
 _VERSIONS: dict[str, dict[str, Any]] = {
     COMPUTE: {"default_microversion": "2.79"},
-    PLACEMENT: {"default_microversion": "1.36"},
+    PLACEMENT: {"default_microversion": "1.38"},
     IDENTITY: {"version": "3"},
 }
 _CONNECT_SECONDS = 10
@@ -49,6 +52,8 @@ class Connection:
         self.region = config.get_region_name() or ""
         self._writable = writable
         self._session = _sign_in(config, self.name, settings["api_timeout"].total_seconds())
+        self.identity, self.user = _identify(self._session, config)
+        self.clock_skew: timedelta | None = None
         self._dead: dict[str, tuple[float, str]] = {}
         self._adapters = {
             service: adapter.Adapter(
@@ -60,6 +65,7 @@ class Connection:
                 rate_limit=settings["api_rate_limit"],
                 retriable_status_codes=[429, 502, 503, 504],
                 raise_exc=False,
+                user_agent=f"fairhop/{fairhop.__version__}",  # The middleware ignores our reads.
                 **version,
             )
             for service, version in _VERSIONS.items()
@@ -74,6 +80,7 @@ class Connection:
         if time.monotonic() < until:
             raise ApiError(service, problem)
         retries = _RETRIES if method == "GET" else 0  # A write may have happened all the same.
+        sent = datetime.now(timezone.utc)
         try:
             response = self._adapters[service].request(
                 path,
@@ -90,6 +97,8 @@ class Connection:
             problem = f"could not be reached ({_cause(error)})"
             self._dead[service] = (time.monotonic() + _REST_SECONDS, problem)
             raise ApiError(service, problem) from error
+        if service == COMPUTE:
+            self.clock_skew = _skew(response.headers.get("Date"), sent)
         return Answer(response.status_code, response.content)
 
 
@@ -140,6 +149,29 @@ def _sign_in(config: CloudRegion, name: str, timeout: float) -> Any:
     except (exceptions.ClientException, ConfigException, OSError) as error:
         raise FairhopError(f"cannot sign in to Keystone at {url}: {_cause(error)}") from error
     return session
+
+
+def _identify(session: Any, config: CloudRegion) -> tuple[str, str]:
+    """What tells this region from any other, whatever its URL; and the id of our user."""
+    access = session.auth.get_access(session)
+    try:
+        nova = access.service_catalog.endpoint_data_for(
+            service_type=COMPUTE,
+            interface=config.get_interface(COMPUTE) or "public",
+            region_name=config.get_region_name(COMPUTE) or None,
+        )
+    except (exceptions.EndpointNotFound, exceptions.EmptyCatalog):
+        return str(config.get_endpoint(COMPUTE)), access.user_id
+    return f"{nova.service_id or nova.catalog_url}/{nova.region_name}", access.user_id
+
+
+def _skew(header: str | None, sent: datetime) -> timedelta | None:
+    """How far an answer's Date lies outside the time that the call took."""
+    try:
+        theirs = parsedate_to_datetime(header or "").replace(tzinfo=timezone.utc)
+    except ValueError:
+        return None
+    return theirs - min(max(theirs, sent.replace(microsecond=0)), datetime.now(timezone.utc))
 
 
 def _cause(error: BaseException) -> str:

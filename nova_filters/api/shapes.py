@@ -15,6 +15,7 @@ __all__ = [
     "Inventories",
     "Migration",
     "Project",
+    "ProjectDetail",
     "Projects",
     "Provider",
     "ProviderAllocations",
@@ -40,6 +41,7 @@ class _Service(Struct):
     status: str  # UNKNOWN in a down cell, and then nothing else is given.
     state: str | None = None
     zone: str | None = None
+    updated_at: datetime | None = None
 
 
 class Services(Struct):
@@ -65,6 +67,16 @@ class _Volume(Struct):
     delete_on_termination: bool = False
 
 
+class _Flavor(Struct):
+    original_name: str = ""
+    vcpus: int = 0
+    ram: int = 0
+
+
+class _Image(Struct):
+    id: str = ""
+
+
 class Server(Struct):
     """Of a server in a down cell, Nova gives only the fields that have no default here."""
 
@@ -77,7 +89,12 @@ class Server(Struct):
     updated: datetime | None = None
     locked: bool = False
     tags: list[str] = []
-    flavor: dict[str, Any] = {}
+    flavor: _Flavor = field(default_factory=_Flavor)
+    image: _Image | str = ""  # Empty for a server that boots from a volume.
+    metadata: dict[str, Any] = {}
+    launched: datetime | None = field(default=None, name="OS-SRV-USG:launched_at")
+    terminated: datetime | None = field(default=None, name="OS-SRV-USG:terminated_at")
+    reservation: str | None = field(default=None, name="OS-EXT-SRV-ATTR:reservation_id")
     vm_state: str | None = field(default=None, name="OS-EXT-STS:vm_state")
     task_state: str | None = field(default=None, name="OS-EXT-STS:task_state")
     host: str | None = field(default=None, name="OS-EXT-SRV-ATTR:host")
@@ -118,6 +135,7 @@ class ActionDetail(Struct, rename={"action": "instanceAction"}):
 class Migration(Struct):
     instance_uuid: str
     status: str
+    updated_at: datetime | None = None
     uuid: str | None = None  # Records from before Pike have none.
 
 
@@ -152,6 +170,9 @@ class ProviderAllocations(Struct):
 class ConsumerAllocations(Struct):
     allocations: dict[str, _Allocation]  # By provider.
     project_id: str | None = None
+    user_id: str | None = None
+    consumer_generation: int | None = None
+    consumer_type: str = "unknown"
 
 
 class Project(Struct):
@@ -159,6 +180,10 @@ class Project(Struct):
     name: str
     enabled: bool = True
     parent_id: str | None = None
+
+
+class ProjectDetail(Struct):
+    project: Project
 
 
 class _ProjectLinks(Struct):

@@ -1,52 +1,125 @@
 """Deletions that were asked for and did not happen."""
 
+import abc
 from collections.abc import Iterator
-from datetime import timedelta
 
-from fairhop.audit import Check, Evidence, Finding, Severity, Subject
+from fairhop.audit import Evidence, Finding
 from fairhop.settings import Settings
-from fairhop.snapshot import TENANTS
 from fairhop.units import format_duration
-from nova_filters.sections import ACTIONS, PLATFORM, SERVERS
-from nova_filters.source.servers import is_deleting
+from nova_filters.checks import kinds
+from nova_filters.checks.facts import Deletion, Facts, ServerCheck, age
+from nova_filters.sections import ACTIONS, SERVERS, Server
 
-__all__ = ["StuckDeletionCheck"]
+__all__ = ["FailedDeletionCheck", "HungDeletionCheck", "StuckDeletionCheck"]
 
-_CRITICAL_AFTER = timedelta(hours=2)
+_HOST_IS_DOWN = (
+    "nova-compute on {host} is down. Start it, and it finishes the delete. "
+    "Deleting the server again before then would leave its guest running."
+)
 
 
-class StuckDeletionCheck(Check):
-    """A server has been in task state `deleting` for longer than the grace."""
-
-    platform = PLATFORM
+class _DeletionCheck(ServerCheck):
     needs = (SERVERS, ACTIONS)
-    may_use = (TENANTS,)
+    patience = "deletion_grace"
+    remedy: str
+
+    @abc.abstractmethod
+    def cause(self, server: Server, deletion: Deletion) -> str | None:
+        """Why the server is still there, if that is this check's business."""
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
-        owners = {tenant.id: tenant.name for tenant in evidence[TENANTS]}
-        # The age is the action's, because the server's `updated` moves with every retry.
-        latest = {a.server: a for a in reversed(evidence[ACTIONS]) if a.name == "delete"}
-        for server in filter(is_deleting, evidence[SERVERS]):
-            deletion = latest.get(server.id)
-            if deletion is None:
+        facts = evidence.derive(Facts)
+        for server in evidence[SERVERS]:
+            if server.is_soft_deleted or not (server.is_deleting or server.vm_state == "error"):
                 continue
-            age = evidence.now - deletion.started_at
-            if age < settings["deletion_grace"]:
+            deletion = facts.deletion(server)
+            # In ERROR, a server that was restored or used after its delete is just in ERROR.
+            if deletion is None or (deletion.followed_by and not server.is_deleting):
                 continue
-            lost = deletion.events == ()
-            yield Finding(
-                severity=Severity.CRITICAL if age >= _CRITICAL_AFTER else Severity.WARNING,
-                subject=Subject("server", server.id, server.name),
-                message=f"Deleted {format_duration(age)} ago, and still on {server.host}"
-                + (", which never got the request." if lost else "."),
-                evidence={
-                    "owner": owners.get(server.project, server.project),
-                    "host": server.host,
-                    "request_id": deletion.request_id,
-                    "age_seconds": int(age.total_seconds()),
-                },
-                remedy="Nova ignores a second delete. While the host's service is up, run "
-                f"`openstack server set --state error {server.id}`, then delete it again."
-                if lost
-                else f"Look for {deletion.request_id} in nova-compute's log on {server.host}.",
-            )
+            waited = age(evidence, deletion.asked_at)
+            if waited >= settings[self.patience] and (cause := self.cause(server, deletion)):
+                who = "Its owner" if deletion.by_owner else "An administrator"
+                message = f"{who} deleted it {format_duration(waited)} ago, but {cause}."
+                yield self._finding(facts, server, deletion, message, settings)
+
+    def _finding(
+        self, facts: Facts, server: Server, deletion: Deletion, message: str, settings: Settings
+    ) -> Finding:
+        later = deletion.followed_by
+        reached_host = (deletion.has_failed or deletion.is_running) and not deletion.was_reset
+        kind = kinds.DELETION if deletion.by_owner else kinds.ADMIN_DELETION
+        reap = "fairhop reap --apply" + ("" if deletion.by_owner else f" --enable {kind}")
+        remedy = _HOST_IS_DOWN if facts.host_is_down(server) and server.is_deleting else self.remedy
+        return facts.finding(
+            server,
+            settings,
+            kind=kind,
+            confirmed=server.is_deleting or reached_host,
+            since=deletion.asked_at,
+            owner_asked=deletion.by_owner and later is None,
+            protections=[f"a {later.name} action came after the delete"] if later else [],
+            message=message,
+            evidence={
+                "host": server.host,
+                "task_state": server.task_state,
+                "request_id": deletion.attempts[0].request_id,
+                "asked_by": deletion.attempts[-1].user,
+                "attempts": len(deletion.attempts),
+            },
+            remedy=remedy.format(reap=reap, host=server.host),
+        )
+
+
+class StuckDeletionCheck(_DeletionCheck):
+    """The message to the host was lost."""
+
+    remedy = "Nova ignores a second delete. `{reap}` resets the server's state and deletes it."
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        yield from super().run(evidence, settings)
+        facts = evidence.derive(Facts)
+        for server in evidence[SERVERS] if evidence.is_complete(ACTIONS) else ():
+            since = server.updated_at or server.created_at
+            unexplained = server.is_deleting and not facts.deletion(server)
+            if unexplained and age(evidence, since) >= settings["hung_deletion_after"]:
+                yield facts.finding(
+                    server,
+                    settings,
+                    kind=None,
+                    confirmed=False,
+                    since=since,
+                    message="Nova says that it is being deleted, but has no record of who asked.",
+                    evidence={"host": server.host, "task_state": server.task_state},
+                    remedy="Ask its owner. `fairhop terminate` ends it.",
+                )
+
+    def cause(self, server: Server, deletion: Deletion) -> str | None:
+        if deletion.is_running or deletion.has_failed:
+            return None
+        if not server.is_deleting:
+            return "its state has since been reset to ERROR"
+        unheard = deletion.attempts[0].events == ()
+        return f"{server.host} never got the request" if unheard else "it is still there"
+
+
+class FailedDeletionCheck(_DeletionCheck):
+    """The host tried to destroy the guest, and failed."""
+
+    remedy = "Find the cause in nova-compute's log on {host}. `{reap}` keeps trying."
+
+    def cause(self, server: Server, deletion: Deletion) -> str | None:
+        failed = deletion.has_failed and not deletion.is_running
+        return f"{server.host} failed to destroy the guest" if failed else None
+
+
+class HungDeletionCheck(_DeletionCheck):
+    """The host began to destroy the guest, and has not finished."""
+
+    patience = "hung_deletion_after"
+    remedy = (
+        "No API can end this. Mend the hypervisor on {host}, or restart its nova-compute, "
+        "which then finishes the delete. Do not reset the server's state."
+    )
+
+    def cause(self, server: Server, deletion: Deletion) -> str | None:
+        return f"{server.host} has not finished destroying it" if deletion.is_running else None

@@ -2,16 +2,20 @@
 
 import argparse
 import os
+from typing import TYPE_CHECKING
 
 from fairhop.settings import Settings
 from fairhop.snapshot import Site
 from fairhop.snapshot.source import Source
 
+if TYPE_CHECKING:
+    from nova_filters.api.keystone import Connection
+
 __all__ = ["OpenStackSource"]
 
 
 class OpenStackSource(Source):
-    usage = "--os-cloud NAME, --openstack"
+    usage = "--os-cloud NAME, --openstack (for OS_* variables)"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         which = parser.add_mutually_exclusive_group()
@@ -25,9 +29,17 @@ class OpenStackSource(Source):
         return args.os_cloud is not None or args.openstack
 
     def collect(self, args: argparse.Namespace, settings: Settings) -> list[Site]:
-        from nova_filters.api.keystone import Connection
         from nova_filters.source.collector import collect
+        from nova_filters.source.recollection import recall_if_possible
+
+        cloud = self.connect(args, settings)
+        past = recall_if_possible(settings, cloud.identity)
+        return [collect(cloud, cloud.name, cloud.region, settings, past=past)]
+
+    def connect(
+        self, args: argparse.Namespace, settings: Settings, *, writable: bool = False
+    ) -> "Connection":
+        from nova_filters.api.keystone import Connection
 
         name = os.environ.get("OS_CLOUD") or None if args.openstack else args.os_cloud
-        cloud = Connection(name, settings, region=args.os_region_name)
-        return [collect(cloud, cloud.name, cloud.region, settings)]
+        return Connection(name, settings, region=args.os_region_name, writable=writable)

@@ -7,24 +7,31 @@ from datetime import datetime, timezone
 from fairhop.errors import FairhopError
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Site, Workload
+from nova_filters import sections
 from nova_filters.api.client import Reader, Transport
-from nova_filters.sections import ACTIONS, CONSUMERS, PLATFORM, SERVERS, SERVICES, Server
-from nova_filters.source import hosts, placement
-from nova_filters.source.consumers import read_consumers
-from nova_filters.source.projects import read_projects
+from nova_filters.sections import Server, Service
+from nova_filters.source import consumers, former, hosts, placement, projects, stored
 from nova_filters.source.reading import Reading, read_each
-from nova_filters.source.servers import is_deleting, read_actions, read_servers
+from nova_filters.source.recollection import Recollection
+from nova_filters.source.servers import read_actions, read_servers
 
-__all__ = ["collect"]
+__all__ = ["collect", "put_histories", "workload"]
 
 LOG = logging.getLogger(__name__)
 
+_Holdings = Mapping[str, dict[str, Amounts]]
+
 
 def collect(
-    transport: Transport, name: str, region: str, settings: Settings, now: datetime | None = None
+    transport: Transport,
+    name: str,
+    region: str,
+    settings: Settings,
+    now: datetime | None = None,
+    past: Recollection | None = None,
 ) -> Site:
-    api, workers = Reader(transport), settings["api_concurrency"]
-    site = Site(PLATFORM, name, region, now or datetime.now(timezone.utc))
+    api, workers, past = Reader(transport), settings["api_concurrency"], past or Recollection()
+    site = Site(sections.PLATFORM, name, region, now or datetime.now(timezone.utc))
     LOG.debug("Reading %s", site.label)
 
     trees = placement.read_trees(api, workers)
@@ -33,29 +40,87 @@ def collect(
     nodes = hosts.read_nodes(api, services, trees)
     servers = read_servers(api)
     if servers.failed and (services.failed or trees.failed):
-        raise FairhopError(f"nothing to audit in {site.label}: {servers.gaps[-1]}")
-    # Later pages silently omit a down cell, so the cells are checked on both sides of the list.
-    servers.gaps[:0] = services.gaps or hosts.read_services(api).gaps
-    consumers = read_consumers(api, held, servers, workers)
-    consumers.gaps += trees.gaps
+        raise FairhopError(f"cannot read {site.label}: {servers.gaps[-1]}")
+    servers.gaps[:0] = services.gaps
+    stored.put_inventories(site, past, services.found, settings)
+    _put_absences(site, api, servers, services.found, Reading(held, trees.gaps), past, workers)
 
+    tenants = projects.read_projects(api)
+    owners = dict.fromkeys(server.project for server in servers.found.values())
+    missing = projects.read_missing_projects(
+        api, owners, tenants, past.missing_projects, site.taken_at
+    )
+    missing.save(site, sections.MISSING_PROJECTS)
+    tenants.save(site, TENANTS)
     nodes.save(site, NODES)
-    read_projects(api).save(site, TENANTS)
+    services.save(site, sections.SERVICES)
+    servers.save(site, sections.SERVERS)
     _workloads(servers, trees, held).save(site, WORKLOADS)
-    services.save(site, SERVICES)
-    servers.save(site, SERVERS)
-    consumers.save(site, CONSUMERS)
-
-    troubled = {server.id: server.name for server in servers.found.values() if is_deleting(server)}
-    histories = read_each(troubled, lambda uuid: read_actions(api, uuid), "the history", workers)
-    site.put(ACTIONS, (a for history in histories.found.values() for a in history), histories.gaps)
+    stored.put_claims(site, past, servers.found, settings)
+    troubled = [
+        server
+        for server in servers.found.values()
+        if server.is_deleting or (server.vm_state == "error" and server.host)
+    ]
+    put_histories(site, api, troubled, workers)
     return site
 
 
-def _workloads(
+def put_histories(site: Site, api: Reader, servers: list[Server], workers: int) -> None:
+    names = {server.id: server.name for server in servers}
+    histories = read_each(names, lambda uuid: read_actions(api, uuid), "the history", workers)
+    actions = (action for history in histories.found.values() for action in history)
+    site.put(sections.ACTIONS, actions, histories.gaps)
+
+
+def workload(server: Server, holds: dict[str, Amounts]) -> Workload:
+    return Workload(
+        id=server.id,
+        name=server.name,
+        tenant=server.project,
+        state=server.status,
+        created_at=server.created_at,
+        holds=holds,
+    )
+
+
+def _put_absences(
+    site: Site,
+    api: Reader,
     servers: Reading[Server],
-    trees: Reading[placement.Tree],
-    held: Mapping[str, dict[str, Amounts]],
+    services: Mapping[str, Service],
+    held: Reading[dict[str, Amounts]],
+    past: Recollection,
+    workers: int,
+) -> None:
+    """Account for the guests and allocations whose server was not listed."""
+    # Later pages, and lookups by id, silently miss a down cell. So the cells are checked before
+    # the list, after it, and after the lookups.
+    servers.gaps = servers.gaps or hosts.read_services(api).gaps
+    if servers.gaps:  # Every server that was missed would pass for a leak.
+        site.put_failed(sections.FORMER_SERVERS, *dict.fromkeys(servers.gaps))
+        site.put_failed(sections.CONSUMERS, *dict.fromkeys(servers.gaps))
+        return
+    now = site.taken_at
+    unlisted = [uuid for uuid in held.found if uuid not in servers.found]
+    migrations = consumers.read_migrations(api) if unlisted else Reading()
+    inventories = {each.host: each for each in site.records(sections.INVENTORIES)}
+    ids = [uuid for uuid in unlisted if uuid not in migrations.found]
+    ids += [guest.id for inventory in inventories.values() for guest in inventory.guests]
+    gone = former.trace_all(api, ids, servers, past.former_servers, now, workers)
+    strays = {u: held.found[u] for u in unlisted if u in gone.found or u in migrations.found}
+    found = consumers.read_consumers(api, strays, migrations.found, gone.found, past, now, workers)
+    found.gaps += [*held.gaps, *migrations.gaps, *gone.gaps]
+    former.add_local_deletes(api, gone, services, inventories, past.former_servers, now)
+    if (strays or gone.found) and (cells := hosts.read_services(api).gaps):
+        servers.gaps += cells
+        gone, found = Reading(gaps=cells), Reading(gaps=cells)
+    gone.save(site, sections.FORMER_SERVERS)
+    found.save(site, sections.CONSUMERS)
+
+
+def _workloads(
+    servers: Reading[Server], trees: Reading[placement.Tree], held: _Holdings
 ) -> Reading[Workload]:
     provider_of = {tree.name: uuid for uuid, tree in trees.found.items()}
     workloads: Reading[Workload] = Reading(gaps=[*servers.gaps, *trees.gaps])
@@ -63,12 +128,5 @@ def _workloads(
         holds = held.get(server.id, {})
         if not holds and (provider := provider_of.get(server.node or "")):
             holds = {provider: {}}
-        workloads.found[server.id] = Workload(
-            id=server.id,
-            name=server.name,
-            tenant=server.project,
-            state=server.status,
-            created_at=server.created_at,
-            holds=holds,
-        )
+        workloads.found[server.id] = workload(server, holds)
     return workloads

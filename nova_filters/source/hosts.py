@@ -15,11 +15,11 @@ __all__ = ["read_nodes", "read_services"]
 _UNKNOWN_SERVICE = Service(host="")
 
 
-def read_services(api: Reader) -> Reading[Service]:
+def read_services(api: Reader, **query: str) -> Reading[Service]:
     """The compute services. This is also the one call that shows whether a cell is down."""
     services: Reading[Service] = Reading()
     with services.attempt("list compute services, which show whether a cell is down"):
-        listing = api.get(COMPUTE, "/os-services", shapes.Services, binary="nova-compute")
+        listing = api.get(COMPUTE, "/os-services", shapes.Services, binary="nova-compute", **query)
         for each in listing.services:
             known = each.status != "UNKNOWN"
             services.found[each.host] = Service(
@@ -27,6 +27,7 @@ def read_services(api: Reader) -> Reading[Service]:
                 enabled=each.status == "enabled" if known else None,
                 up=each.state == "up" if known else None,
                 zone=each.zone,
+                last_seen=shapes.utc(each.updated_at),
             )
     if hidden := [host for host, service in services.found.items() if service.up is None]:
         services.gaps.append(f"a cell is down, which hides hosts {some(hidden)} and their servers")

@@ -2,20 +2,25 @@
 
 from collections.abc import Iterable
 
+from fairhop.snapshot import CPU, MEMORY
 from fairhop.words import count
 from nova_filters.api import shapes
 from nova_filters.api.client import COMPUTE, ApiError, Reader, path
 from nova_filters.api.shapes import utc
-from nova_filters.sections import Action, Event, Server
+from nova_filters.sections import Action, Event, FormerServer, Server
 from nova_filters.source.reading import Reading
 
-__all__ = ["is_deleting", "read_actions", "read_server", "read_servers"]
+__all__ = ["read_actions", "read_deleted", "read_server", "read_servers"]
 
-_DELETIONS = ("delete",)
-
-
-def is_deleting(server: Server) -> bool:
-    return server.task_state in ("deleting", "soft-deleting")
+_DELETIONS_READ = 5  # The events of this many; an older attempt is not still running alone.
+# Metadata keys that services put on the servers that they own.
+_SERVICE_KEYS = {
+    "OS::stack_id": "Heat",
+    "metering.stack": "Heat",
+    "metering.server_group": "Heat",
+    "trove_instance_id": "Trove",
+    "cluster_id": "a cluster service",
+}
 
 
 def read_servers(api: Reader) -> Reading[Server]:
@@ -47,19 +52,44 @@ def read_server(api: Reader, server_id: str) -> Server | None:
 
 
 def read_actions(api: Reader, server_id: str) -> list[Action] | None:
-    """The server's history, newest first, with the events of its latest deletion."""
+    """The server's history, newest first, with the events of its latest deletions."""
     base = path("servers", server_id, "os-instance-actions")
     listing = api.find(COMPUTE, base, shapes.Actions)
     if listing is None:
         return None
     actions = listing.actions
-    for index, action in enumerate(actions):
-        if action.action in _DELETIONS:
-            actions[index] = api.get(
-                COMPUTE, base + path(action.request_id), shapes.ActionDetail
-            ).action
-            break
+    deletions = [index for index, action in enumerate(actions) if action.action == "delete"]
+    for index in deletions[:_DELETIONS_READ]:
+        detail = api.get(COMPUTE, base + path(actions[index].request_id), shapes.ActionDetail)
+        actions[index] = detail.action
     return [_action(server_id, action) for action in actions]
+
+
+def read_deleted(api: Reader, **filters: str) -> list[FormerServer]:
+    """Servers that are deleted and not yet archived."""
+    listing = api.each(
+        "/servers/detail", "servers", shapes.Server, all_tenants="1", deleted="true", **filters
+    )
+    return [
+        FormerServer(
+            id=raw.id,
+            name=raw.name or raw.id,
+            gone_by=utc(raw.terminated or raw.updated or raw.created),
+            was_deleted=True,
+            project=raw.tenant_id,
+            host=raw.host,
+            size={CPU: raw.flavor.vcpus, MEMORY: raw.flavor.ram},
+        )
+        for raw in listing
+        # The list has soft-deleted servers too, and live ones if policy made Nova drop a filter.
+        if raw.status == "DELETED"
+    ]
+
+
+def _managed_by(raw: shapes.Server) -> str | None:
+    if (raw.name or "").startswith("amphora-"):
+        return "Octavia"
+    return next((_SERVICE_KEYS[key] for key in raw.metadata if key in _SERVICE_KEYS), None)
 
 
 def _server(raw: shapes.Server) -> Server:
@@ -77,6 +107,12 @@ def _server(raw: shapes.Server) -> Server:
         updated_at=utc(raw.updated),
         locked=raw.locked,
         tags=tuple(raw.tags),
+        launched_at=utc(raw.launched),
+        reservation=raw.reservation,
+        flavor=raw.flavor.original_name,
+        image="" if isinstance(raw.image, str) else raw.image.id,
+        doomed_volumes=tuple(volume.id for volume in raw.volumes if volume.delete_on_termination),
+        managed_by=_managed_by(raw),
     )
 
 

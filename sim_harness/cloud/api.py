@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 import msgspec
 
@@ -50,12 +51,24 @@ def _route(method: str, service: str, pattern: str) -> Callable[[_Handler], _Han
     return register
 
 
+def _matches(server: Server, query: Mapping[str, str]) -> bool:
+    host = server.host.name if server.host else None
+    return (
+        query.get("uuid", server.id) == server.id
+        and query.get("host", host) == host
+        and f"{server.updated:%Y-%m-%dT%H:%M:%SZ}" >= query.get("changes-since", "")
+    )
+
+
 class ModelApi:
     """A Transport, with an administrator's view of `cloud`."""
+
+    name, region, identity, user = "model", "RegionOne", "model/RegionOne", "operator"
 
     def __init__(self, cloud: ModelCloud, max_limit: int = 1000) -> None:
         self.cloud = cloud
         self.max_limit = max_limit
+        self.clock_skew: timedelta | None = timedelta()
 
     def send(
         self, method: str, service: str, path: str, query: Mapping[str, str], body: Any = None
@@ -66,7 +79,7 @@ class ModelApi:
                     result = handler(self, _Call(query, body), *match.groups())
                 except _Refusal as refusal:
                     return error_answer(service, refusal.status, str(refusal))
-                return Answer(200, msgspec.json.encode(result))
+                return Answer(200, msgspec.json.encode(result)) if result else Answer(204, b"")
         raise NotImplementedError(f"the model has no {method} {service} {path}")
 
     def _reachable(self, host: Host | None) -> bool:
@@ -87,9 +100,11 @@ class ModelApi:
         return page
 
     def _server(self, server_id: str) -> Server:
-        if server_id not in self.cloud.servers:
+        server = self.cloud.servers.get(server_id)
+        # Of a down cell's servers, Nova denies those that are deleting or soft-deleted.
+        if server is None or (server.queued_for_delete and not self._reachable(server.host)):
             raise _Refusal(404, f"Instance {server_id} could not be found.")
-        return self.cloud.servers[server_id]
+        return server
 
     def _server_in_reach(self, server_id: str) -> Server:
         server = self._server(server_id)
@@ -104,8 +119,8 @@ class ModelApi:
 
     @_route("GET", COMPUTE, "/os-services")
     def _services(self, call: _Call) -> Any:
-        hosts = self.cloud.hosts.values()
-        return {"services": [views.service(host, self._reachable(host)) for host in hosts]}
+        hosts = [h for h in self.cloud.hosts.values() if call.query.get("host", h.name) == h.name]
+        return {"services": [views.service(h, self._reachable(h), self.cloud.now) for h in hosts]}
 
     @_route("GET", COMPUTE, "/os-hypervisors/detail")
     def _hypervisors(self, call: _Call) -> Any:
@@ -116,11 +131,16 @@ class ModelApi:
 
     @_route("GET", COMPUTE, "/servers/detail")
     def _servers(self, call: _Call) -> Any:
-        listed = [s for s in self.cloud.servers.values() if s.vm_state != "soft-delete"]
+        soft = {s.id: s for s in self.cloud.servers.values() if s.vm_state == "soft-delete"}
+        listed = [s for s in self.cloud.servers.values() if s.id not in soft]
+        if "deleted" in call.query:
+            listed = [s for s in (self.cloud.deleted | soft).values() if _matches(s, call.query)]
         seen = {server.id: server for server in listed if self._reachable(server.host)}
         page = self._page(call, "servers", seen, views.server)
         if call.query.keys() <= {"all_tenants"}:  # Any filter or marker hides the down cells.
-            page["servers"][:0] = [views.server(s, False) for s in listed if s.id not in seen]
+            page["servers"][:0] = [
+                views.server(s, False) for s in listed if not (s.id in seen or s.queued_for_delete)
+            ]
         return page
 
     @_route("GET", COMPUTE, "/servers/*")
@@ -140,6 +160,40 @@ class ModelApi:
                 return {"instanceAction": views.action(action, with_events=True)}
         raise _Refusal(404, f"Action {request_id} not found")
 
+    @_route("DELETE", COMPUTE, "/servers/*")
+    def _delete(self, call: _Call, server_id: str) -> None:
+        self.cloud.delete(self._server_in_reach(server_id), by=(self.user, "admin"))
+
+    @_route("POST", COMPUTE, "/servers/*/action")
+    def _act(self, call: _Call, server_id: str) -> None:
+        server = self._server_in_reach(server_id)
+        (name,) = call.body
+        if name == "os-resetState":
+            server.vm_state, server.task_state = call.body[name]["state"], None
+            self.cloud.record(server, "resetState", by=(self.user, "admin"))
+            return
+        before, after = {"os-stop": ("active", "stopped"), "os-start": ("stopped", "active")}[name]
+        if server.vm_state != before or server.task_state:
+            raise _Refusal(409, f"Cannot '{name}' instance while it is in {server.vm_state}")
+        server.vm_state, verb = after, name.removeprefix("os-")
+        self.cloud.record(server, verb, f"compute_{verb}_instance", by=(self.user, "admin"))
+
+    @_route("PUT", COMPUTE, "/servers/*/tags/*")
+    def _tag(self, call: _Call, server_id: str, tag: str) -> None:
+        server = self._taggable(server_id)
+        server.tags = sorted({*server.tags, unquote(tag)})
+
+    @_route("DELETE", COMPUTE, "/servers/*/tags/*")
+    def _untag(self, call: _Call, server_id: str, tag: str) -> None:
+        server = self._taggable(server_id)
+        server.tags = sorted(set(server.tags) - {unquote(tag)})
+
+    def _taggable(self, server_id: str) -> Server:
+        server = self._server_in_reach(server_id)
+        if server.vm_state not in ("active", "paused", "stopped", "suspended"):
+            raise _Refusal(409, f"Cannot 'update tag' instance while it is in {server.vm_state}")
+        return server
+
     @_route("GET", COMPUTE, "/os-migrations")
     def _migrations(self, call: _Call) -> Any:
         seen = {m.uuid: m for m in self.cloud.migrations.values() if self._reachable(m.source)}
@@ -152,6 +206,7 @@ class ModelApi:
                 {"uuid": each.uuid, "name": each.name, "root_provider_uuid": each.root}
                 for each in self.cloud.providers.values()
                 if each.shared or call.query.get("required") != "MISC_SHARES_VIA_AGGREGATE"
+                if call.query.get("name", each.name) == each.name
             ]
         }
 
@@ -175,7 +230,23 @@ class ModelApi:
             "project_id": allocation.project,
             "user_id": allocation.user,
             "consumer_generation": allocation.generation,
+            "consumer_type": allocation.type,
         }
+
+    @_route("PUT", PLACEMENT, "/allocations/*")
+    def _release(self, call: _Call, consumer: str) -> None:
+        allocation = self.cloud.allocations.get(consumer)
+        if call.body["consumer_generation"] != (allocation.generation if allocation else None):
+            raise _Refusal(409, "consumer generation conflict")
+        if call.body["allocations"]:
+            raise NotImplementedError("the model only releases allocations")
+        self.cloud.free(consumer)
+
+    @_route("GET", IDENTITY, "/projects/*")
+    def _project(self, call: _Call, project_id: str) -> Any:
+        if project_id not in self.cloud.projects:
+            raise _Refusal(404, f"Could not find project: {project_id}.")
+        return {"project": views.project(self.cloud.projects[project_id])}
 
     @_route("GET", IDENTITY, "/projects")
     def _projects(self, call: _Call) -> Any:

@@ -2,9 +2,11 @@
 
 import random
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 
+from fairhop.snapshot import CPU, MEMORY
+from nova_filters.sections import Guest, Inventory
 from sim_harness.cloud.records import (
     Action,
     Allocation,
@@ -16,7 +18,9 @@ from sim_harness.cloud.records import (
     Server,
 )
 
-__all__ = ["ModelCloud"]
+__all__ = ["Caller", "ModelCloud"]
+
+Caller = tuple[str, str]  # A user and their project.
 
 
 class ModelCloud:
@@ -31,6 +35,10 @@ class ModelCloud:
         self.allocations: dict[str, Allocation] = {}
         self.migrations: dict[str, Migration] = {}
         self.down_cells: set[str] = set()
+        self.deleted: dict[str, Server] = {}  # Until they are archived.
+        self.reaches_placement = True  # If Nova does not, it leaves allocations behind.
+        self.loses_message: Callable[[], bool] = lambda: False
+        self._ever: dict[str, Server] = {}
         self._random = random.Random(seed)
 
     def new_id(self) -> str:
@@ -99,15 +107,19 @@ class ModelCloud:
         server = Server(
             self.new_id(), name, project.id, f"u{project.id}", host, resources, self.now, self.now
         )
-        self.servers[server.id] = server
+        server.reservation = f"r-{server.id[:8]}"
+        self.servers[server.id] = self._ever[server.id] = server
         self.allocate(server.id, project.id, host.provider, resources)
         host.guests.add(server.id)
         self.record(server, "create", "compute__do_build_and_run_instance")
         return server
 
-    def record(self, server: Server, name: str, event: str | None = None) -> Action:
-        """Add an action by the owner, with one successful event if it reached the host."""
-        action = Action(name, f"req-{self.new_id()}", self.now, server.user, server.project)
+    def record(
+        self, server: Server, name: str, event: str | None = None, by: Caller | None = None
+    ) -> Action:
+        """Add an action, by default the owner's, with a successful event if it reached the host."""
+        user, project = by or (server.user, server.project)
+        action = Action(name, f"req-{self.new_id()}", self.now, user, project)
         if event:
             action.events.append(Event(event, self.now, self.now, "Success"))
         server.actions.insert(0, action)
@@ -117,7 +129,7 @@ class ModelCloud:
     def migrate(self, server: Server, to: Host) -> Migration:
         """Move a server and leave it in VERIFY_RESIZE, with its old place still held."""
         assert server.host
-        migration = Migration(self.new_id(), server, server.host, "finished")
+        migration = Migration(self.new_id(), server, server.host, "finished", self.now)
         self.migrations[migration.uuid] = migration
         self.free(server.id)
         self.allocate(migration.uuid, server.project, server.host.provider, server.resources)
@@ -127,11 +139,92 @@ class ModelCloud:
         self.record(server, "migrate", "compute_finish_resize")
         return migration
 
+    def confirm(self, migration: Migration) -> None:
+        migration.status, migration.updated = "confirmed", self.now
+        migration.server.vm_state = "active"
+        migration.source.guests.discard(migration.server.id)
+        self._free_if_possible(migration.uuid)
+
+    def lose_build(self, server: Server) -> None:
+        """As if the message to build the server had never reached its host."""
+        assert server.host
+        server.host.guests.discard(server.id)
+        server.host, server.vm_state, server.task_state = None, "building", "scheduling"
+        server.actions[0].events.clear()
+
+    def delete(self, server: Server, by: Caller | None = None, *, lost: bool = False) -> None:
+        """DELETE /servers/ID, by default from the owner."""
+        host, was_deleting = server.host, server.task_state == "deleting"
+        server.updated, server.queued_for_delete = self.now, True
+        if host is None or not host.up:  # A local delete: nothing tells the hypervisor.
+            self.record(server, "delete", by=by)
+            self._erase(server)
+        elif not was_deleting:
+            server.task_state = "deleting"
+            action = self.record(server, "delete", by=by)
+            if not lost and not self.loses_message():
+                action.events.append(Event("compute_terminate_instance", self.now, None, None))
+                self._destroy(server, host)
+
     def soft_delete(self, server: Server) -> None:
-        server.vm_state = "soft-delete"
+        server.vm_state, server.queued_for_delete = "soft-delete", True
         self.record(server, "delete", "compute_soft_delete_instance")
 
-    def lose_delete(self, server: Server) -> None:
-        """The owner deletes the server, and the message to its host is lost."""
-        server.task_state = "deleting"
-        self.record(server, "delete")
+    def restore(self, server: Server) -> None:
+        server.vm_state, server.queued_for_delete = "active", False
+        self.record(server, "restore", "compute_restore_instance")
+
+    def stop_host(self, host: Host) -> None:
+        if host.up:
+            host.up, host.last_seen = False, self.now - timedelta(minutes=1)
+
+    def mend_host(self, host: Host) -> None:
+        """nova-compute is back: it ends what it had begun, and reaps what it can still look up."""
+        host.up, host.destroys = True, "well"
+        for server in [s for s in self.servers.values() if s.host is host]:
+            if any(not event.finished for action in server.actions for event in action.events):
+                self._destroy(server, host)
+        host.guests -= self.deleted.keys()
+
+    def inventory(self, host: Host) -> Inventory:
+        """What `fairhop guests` would find there."""
+        servers = (self._ever[server_id] for server_id in sorted(host.guests))
+        guests = tuple(
+            Guest(
+                id=server.id,
+                name=server.name,
+                running=server.vm_state != "stopped",
+                project=server.project,
+                size={CPU: server.resources["VCPU"], MEMORY: server.resources["MEMORY_MB"]},
+            )
+            for server in servers
+        )
+        return Inventory(host=host.name, taken_at=self.now, guests=guests)
+
+    def archive(self) -> None:
+        self.deleted.clear()
+
+    def _destroy(self, server: Server, host: Host) -> None:
+        if host.destroys == "never":
+            return
+        result = "Success" if host.destroys == "well" else "Error"
+        for event in (e for action in server.actions for e in action.events if not e.finished):
+            event.finished, event.result = self.now, result
+        if result == "Error":
+            server.vm_state, server.task_state = "error", None
+        else:
+            host.guests.discard(server.id)
+            self._erase(server)
+
+    def _erase(self, server: Server) -> None:
+        server.vm_state, server.task_state, server.deleted = "deleted", None, self.now
+        self.deleted[server.id] = self.servers.pop(server.id)
+        for migration in [m for m in self.migrations.values() if m.server is server]:
+            del self.migrations[migration.uuid]
+            migration.source.guests.discard(server.id)
+            self._free_if_possible(migration.uuid)
+        self._free_if_possible(server.id)
+
+    def _free_if_possible(self, consumer: str) -> None:
+        if self.reaches_placement:
+            self.free(consumer)

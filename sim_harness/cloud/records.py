@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 __all__ = ["Action", "Allocation", "Event", "Host", "Migration", "Project", "Provider", "Server"]
 
@@ -24,6 +25,8 @@ class Host:
     hypervisor_type: str
     enabled: bool = True
     up: bool = True
+    last_seen: datetime | None = None  # While it is down.
+    destroys: Literal["well", "never", "with an error"] = "well"
     guests: set[str] = field(default_factory=set)
 
 
@@ -66,6 +69,11 @@ class Server:
     task_state: str | None = None
     locked: bool = False
     tags: list[str] = field(default_factory=list)
+    reservation: str = ""
+    metadata: dict[str, str] = field(default_factory=dict)
+    volumes: dict[str, bool] = field(default_factory=dict)  # Whether each dies with it.
+    deleted: datetime | None = None
+    queued_for_delete: bool = False
     actions: list[Action] = field(default_factory=list)
 
 
@@ -75,6 +83,7 @@ class Allocation:
     user: str
     providers: list[Provider]
     generation: int = 1
+    type: str = "unknown"
 
 
 @dataclass
@@ -83,3 +92,4 @@ class Migration:
     server: Server
     source: Host
     status: str
+    updated: datetime

@@ -23,12 +23,17 @@ def _naive(moment: datetime | None) -> str | None:
     return f"{moment:%Y-%m-%dT%H:%M:%S}.000000" if moment else None
 
 
-def service(host: Host, reachable: bool) -> dict[str, Any]:
+def service(host: Host, reachable: bool, now: datetime) -> dict[str, Any]:
     stub = {"binary": "nova-compute", "host": host.name, "status": "UNKNOWN"}
     if not reachable:
         return stub
     status = "enabled" if host.enabled else "disabled"
-    return stub | {"status": status, "state": "up" if host.up else "down", "zone": "nova"}
+    return stub | {
+        "status": status,
+        "state": "up" if host.up else "down",
+        "zone": "nova",
+        "updated_at": _naive(now if host.up else host.last_seen),
+    }
 
 
 def hypervisor(host: Host) -> dict[str, Any]:
@@ -62,6 +67,14 @@ def server(record: Server, reachable: bool = True) -> dict[str, Any]:
             "ram": resources["MEMORY_MB"],
             "disk": resources["DISK_GB"],
         },
+        "metadata": record.metadata,
+        "os-extended-volumes:volumes_attached": [
+            {"id": volume, "delete_on_termination": doomed}
+            for volume, doomed in record.volumes.items()
+        ],
+        "OS-SRV-USG:launched_at": _naive(record.created if record.host else None),
+        "OS-SRV-USG:terminated_at": _naive(record.deleted),
+        "OS-EXT-SRV-ATTR:reservation_id": record.reservation,
         "OS-EXT-STS:vm_state": record.vm_state,
         "OS-EXT-STS:task_state": record.task_state,
         "OS-EXT-SRV-ATTR:host": record.host.name if record.host else None,
@@ -96,6 +109,7 @@ def migration(record: Migration) -> dict[str, Any]:
         "instance_uuid": record.server.id,
         "source_compute": record.source.name,
         "status": record.status,
+        "updated_at": _naive(record.updated),
     }
 
 

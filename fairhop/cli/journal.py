@@ -1,0 +1,45 @@
+"""`fairhop journal`."""
+
+import argparse
+from datetime import datetime, timezone
+
+from fairhop.cli import command
+from fairhop.cli.command import Command, Exit
+from fairhop.report import json, reaping
+from fairhop.units import parse_duration
+
+__all__ = ["JournalCommand"]
+
+_FORMATS = ("text", "json")
+
+
+class JournalCommand(Command):
+    """Show who ended what, when and why, and the cases that are still open."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("subject", nargs="?", metavar="ID", help="only this id or name")
+        parser.add_argument(
+            "--since",
+            type=command.argument_type(parse_duration),
+            metavar="DURATION",
+            help="only the last so long, such as 7d",
+        )
+        command.add_settings_arguments(parser)
+        command.add_output_arguments(parser, _FORMATS)
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        args = parsed_args
+        cases = command.open_store(command.read_settings(args), writable=False).cases
+        since = None if args.since is None else datetime.now(timezone.utc) - args.since
+        entries = cases.journal(subject=args.subject, since=since)
+        unfinished = [
+            case
+            for case in cases.open_cases()
+            if args.subject in (None, case.subject.id, case.subject.name)
+        ]
+        if command.chosen_format(args, _FORMATS) == "json":
+            text = json.render({"entries": entries, "open_cases": unfinished})
+        else:
+            text = reaping.render_journal(entries, unfinished)
+        command.emit(text, args.output)
+        return Exit.OK

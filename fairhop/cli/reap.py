@@ -1,0 +1,170 @@
+"""`fairhop reap` and `fairhop terminate`."""
+
+import argparse
+import contextlib
+import logging
+import signal
+import threading
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from fairhop import audit, plugins
+from fairhop.cli import command
+from fairhop.cli.command import Command, Exit
+from fairhop.errors import FairhopError, UsageError
+from fairhop.reaper.outcome import Outcome, State
+from fairhop.report import json, reaping
+from fairhop.settings import Settings
+from fairhop.words import did_you_mean, printable, quoted
+
+if TYPE_CHECKING:
+    from fairhop.reaper.run import Reaper
+
+__all__ = ["ReapCommand", "TerminateCommand"]
+
+LOG = logging.getLogger(__name__)
+
+_RENDERERS = {"text": reaping.render, "json": json.render}
+_FOLLOW_SECONDS = 5
+_UNFINISHED = (State.PENDING, State.WAITING)
+
+
+def _kinds() -> list[str]:
+    return sorted({kind for target in plugins.load("targets").values() for kind in target.kinds})
+
+
+class _ReapingCommand(Command):
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        command.add_source_arguments(parser)
+        command.add_grace_argument(parser)
+        command.add_output_arguments(parser, _RENDERERS)
+        parser.add_argument("--apply", action="store_true", help="act; without it, only show")
+        parser.add_argument("--once", action="store_true", help="make one run and exit")
+
+    def connect(self, args: argparse.Namespace, settings: Settings) -> "Reaper":
+        from fairhop.reaper.run import Reaper
+
+        if args.snapshot is not None:
+            raise UsageError("a saved snapshot shows the past, so nothing is ended from one")
+        targets = [plugin() for plugin in plugins.load("targets").values()]
+        targets = [target for target in targets if target.is_requested(args)]
+        if len(targets) != 1:
+            raise UsageError("name one live source, such as --os-cloud NAME")
+        store = command.open_store(settings, writable=True)
+        target = targets[0].connect(args, settings, store, writable=args.apply)
+        return Reaper(target, store, settings, apply=args.apply)
+
+    def show(self, outcome: Outcome, args: argparse.Namespace) -> None:
+        command.emit(_RENDERERS[command.chosen_format(args, _RENDERERS)](outcome), args.output)
+
+
+class ReapCommand(_ReapingCommand):
+    """Find leaks, and with --apply end them. Runs until it is stopped, unless --once."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "--enable",
+            action="append",
+            default=[],
+            metavar="KIND",
+            help="also end this kind of leak, beside the deletions that owners asked for: "
+            + ", ".join(_kinds()),
+        )
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        from fairhop.reaper.run import preview
+
+        args, settings = parsed_args, dict(command.read_settings(parsed_args))
+        kinds = [*settings["reap_kinds"], *",".join(args.enable).split(",")]
+        settings["reap_kinds"] = [kind.strip() for kind in kinds if kind.strip()]
+        for kind in settings["reap_kinds"]:
+            if kind not in _kinds():
+                hint = did_you_mean(kind, _kinds()) or f" (there are {', '.join(_kinds())})"
+                raise UsageError(f"no kind of leak is called {quoted(kind)}{hint}")
+
+        if args.snapshot is not None and not args.apply:
+            outcome = preview(audit.run(command.collect(args, settings), settings), settings)
+        elif args.once:
+            outcome = self.connect(args, settings).run()
+        else:
+            return self._serve(self.connect(args, settings), args, settings)
+        self.show(outcome, args)
+        if outcome.any(State.ESCALATED):
+            return Exit.FINDINGS
+        return Exit.OK if outcome.complete else Exit.INCOMPLETE
+
+    def _serve(self, reaper: "Reaper", args: argparse.Namespace, settings: Settings) -> Exit:
+        """Show each run that differs from the one before. No failure of a run is the last."""
+        shown: object = None
+        with _stop_signal() as stopping:
+            while not stopping.is_set():
+                try:
+                    outcome = reaper.run()
+                except FairhopError as error:
+                    LOG.error("%s", printable(str(error)))
+                else:
+                    gist = ({(i.subject, i.state, i.reason) for i in outcome.items}, outcome.gaps)
+                    if gist != shown:
+                        self.show(outcome, args)
+                    shown = gist
+                stopping.wait(max(1, settings["reap_interval"].total_seconds()))
+        return Exit.OK
+
+
+class TerminateCommand(_ReapingCommand):
+    """End these servers under the reaper's guards, and persist until they are gone."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("names", nargs="+", metavar="ID", help="an id, or a unique name")
+        super().add_arguments(parser)
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        args = parsed_args
+        reaper = self.connect(args, command.read_settings(args))
+        outcome = reaper.terminate(args.names)
+        if args.apply and not args.once:
+            outcome = self._persist(reaper, outcome)
+        self.show(outcome, args)
+        if outcome.any(State.REPORTED, State.CANCELLED, State.ESCALATED):
+            return Exit.FINDINGS
+        return Exit.INCOMPLETE if outcome.any(*_UNFINISHED) else Exit.OK
+
+    def _persist(self, reaper: "Reaper", outcome: Outcome) -> Outcome:
+        told: set[str] = set()
+        with _stop_signal() as stopping:
+            while unfinished := [i for i in outcome.items if i.next_at and i.state in _UNFINISHED]:
+                for line in {f"{i.subject.name}: {i.reason}" for i in unfinished} - told:
+                    LOG.info("%s", printable(f"Waiting for {line}"))
+                    told.add(line)
+                if stopping.wait(_FOLLOW_SECONDS):
+                    LOG.info("Stopped. `fairhop reap --apply` on the same store carries on.")
+                    break
+                try:
+                    outcome = reaper.follow(outcome)
+                except FairhopError as error:
+                    LOG.warning("%s", printable(str(error)))
+        return outcome
+
+
+@contextlib.contextmanager
+def _stop_signal() -> Iterator[threading.Event]:
+    """The first SIGINT or SIGTERM lets the current run finish. A second one does not wait."""
+    stopping = threading.Event()
+    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+
+    def restore() -> None:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+    def stop(*_: object) -> None:
+        restore()
+        # Not in the handler itself, which may have interrupted a holder of the event's lock.
+        threading.Thread(target=stopping.set).start()
+
+    for number in before:
+        signal.signal(number, stop)
+    try:
+        yield stopping
+    finally:
+        restore()

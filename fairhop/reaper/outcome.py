@@ -1,0 +1,41 @@
+"""What one run of the reaper did, or would do."""
+
+import enum
+from datetime import datetime
+
+import msgspec
+
+from fairhop.audit import Finding, NotChecked, Subject
+
+__all__ = ["Item", "Outcome", "State"]
+
+
+class State(str, enum.Enum):
+    ENDED = "ended"
+    ESCALATED = "escalated"  # Still there after two hours of trying.
+    PENDING = "pending"  # Acted on, and not yet seen to be gone.
+    WOULD_ACT = "would act"
+    WAITING = "waiting"
+    CANCELLED = "cancelled"
+    REPORTED = "reported"
+
+
+class Item(msgspec.Struct, frozen=True, kw_only=True):
+    subject: Subject
+    kind: str | None
+    state: State
+    reason: str = ""
+    next_at: datetime | None = None
+    finding: Finding | None = None
+
+
+class Outcome(msgspec.Struct, kw_only=True):
+    applied: bool
+    complete: bool
+    cap: int
+    items: list[Item]
+    not_checked: list[NotChecked]
+    gaps: list[str]
+
+    def any(self, *states: State) -> bool:
+        return any(item.state in states for item in self.items)

@@ -1,0 +1,219 @@
+"""One run of the reaper: survey, take up new leaks, carry on with old ones, confirm."""
+
+import contextlib
+import getpass
+import socket
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timezone
+
+from msgspec.structs import replace
+
+from fairhop.audit import Finding, Report, Subject
+from fairhop.errors import FairhopError
+from fairhop.reaper import guards
+from fairhop.reaper.guards import Decision, Verdict
+from fairhop.reaper.outcome import Item, Outcome, State
+from fairhop.reaper.target import REQUESTED, Target
+from fairhop.reaper.terminator import Allowance, Terminator
+from fairhop.settings import Settings
+from fairhop.store import Case, LostRace, Store
+
+__all__ = ["Busy", "Clock", "Reaper", "preview"]
+
+
+class Busy(FairhopError):
+    """Another reaper is in the middle of a run."""
+
+
+@dataclass(frozen=True)
+class Clock:
+    now: Callable[[], datetime] = lambda: datetime.now(timezone.utc)
+    sleep: Callable[[float], object] = time.sleep
+
+
+class Reaper:
+    def __init__(
+        self,
+        target: Target,
+        store: Store,
+        settings: Settings,
+        *,
+        apply: bool = False,
+        clock: Clock | None = None,
+    ) -> None:
+        self._target, self._store, self._settings, self._apply = target, store, settings, apply
+        self._clock = clock or Clock()
+        self._enabled = settings["reap_kinds"]
+        actor = f"{_login()}@{socket.gethostname()} as {target.user}"
+        self._terminator = Terminator(
+            target, store, settings, self._enabled, actor, self._clock.now
+        )
+        store.adopt(target.platform, target.identity)
+
+    def run(self) -> Outcome:
+        report = self._target.survey()
+        with self._allowance(report) as allowance:
+            cases = self._open_cases()
+            items = {}
+            for finding, verdict in _triage(report.findings, self._enabled):
+                assert finding.leak
+                if finding.subject.id in cases:
+                    continue
+                if verdict.decision is Decision.ACT and finding.leak.kind:
+                    cases[finding.subject.id] = self._new_case(finding.subject, finding.leak.kind)
+                else:
+                    items[finding.subject.id] = _held_back(finding, verdict)
+            items |= self._advance(cases.values(), allowance)
+        return _outcome(report, items.values(), self._apply, self._settings)
+
+    def terminate(self, names: Sequence[str]) -> Outcome:
+        """Take up these workloads, and nothing else. Nothing is done unless every name is clear."""
+        report = self._target.survey()
+        subjects = list(dict.fromkeys(map(self._target.resolve, names)))
+        with self._allowance(report) as allowance:
+            if len(subjects) > allowance.remaining:
+                raise FairhopError(
+                    f"{len(subjects)} is more than the {allowance.remaining} that one run may "
+                    "touch here; see reap_max_count, reap_max_share and reap_floor"
+                )
+            known = self._open_cases()
+            cases = [self._as_requested(known.get(subject.id), subject) for subject in subjects]
+            items = self._advance(cases, allowance)
+        return _outcome(report, items.values(), self._apply, self._settings)
+
+    def follow(self, outcome: Outcome) -> Outcome:
+        """Carry on with the cases of `outcome` that are still open, without a new survey."""
+        items = {item.subject.id: item for item in outcome.items}
+        with self._locked(outcome.cap) as allowance:
+            still_open = self._open_cases()
+            for subject, item in items.items():
+                if item.next_at and subject not in still_open:  # Another reaper closed it.
+                    last = self._store.cases.journal(subject=subject, limit=1)[0]
+                    items[subject] = replace(
+                        item, state=State(last.event), reason=last.message, next_at=None
+                    )
+            items |= self._advance((c for s, c in still_open.items() if s in items), allowance)
+        return replace(outcome, items=list(items.values()))
+
+    def _allowance(self, report: Report) -> contextlib.AbstractContextManager[Allowance]:
+        return self._locked(_cap(report, self._settings))
+
+    @contextlib.contextmanager
+    def _locked(self, cap: int) -> Iterator[Allowance]:
+        if not self._apply:
+            yield Allowance(apply=False, remaining=cap)
+            return
+        guards.check_clock(self._target.clock_skew(), self._settings)
+        with self._store.database.lock(f"reap {self._target.scope}") as is_held:
+            if not is_held():
+                raise Busy("another reaper is at work on this store; nothing was done")
+            yield Allowance(apply=True, remaining=cap, holds_lock=is_held)
+
+    def _advance(self, cases: Iterable[Case], allowance: Allowance) -> dict[str, Item]:
+        items, touched = {}, set()
+        for case in cases:
+            before = allowance.remaining
+            try:
+                items[case.subject.id] = self._terminator.advance(case, allowance)
+            except LostRace as error:
+                raise Busy(f"{error}; this run stops") from error
+            if allowance.apply and allowance.remaining < before:
+                touched.add(case.subject.id)
+        return items | self._confirm(touched, allowance)
+
+    def _confirm(self, subjects: set[str], allowance: Allowance) -> dict[str, Item]:
+        """Give what was just ended a moment to go, so that one run can report it gone."""
+        ended: dict[str, Item] = {}
+        deadline = self._clock.now() + self._settings["reap_confirm_wait"]
+        while self._clock.now() < deadline:
+            cases = [c for s, c in self._open_cases().items() if s in subjects and c.attempts]
+            if not cases:
+                break
+            self._clock.sleep(1)
+            for case in cases:
+                if item := self._terminator.confirm(case, allowance):
+                    ended[case.subject.id] = item
+        return ended
+
+    def _open_cases(self) -> dict[str, Case]:
+        return {case.subject.id: case for case in self._store.cases.open_cases(self._target.scope)}
+
+    def _new_case(self, subject: Subject, kind: str) -> Case:
+        now = self._clock.now()
+        return Case(
+            scope=self._target.scope,
+            subject=subject,
+            kind=kind,
+            why=f"Taken up as {kind}.",
+            stage_since=now,
+            next_at=now,
+        )
+
+    def _as_requested(self, case: Case | None, subject: Subject) -> Case:
+        """A case that is already deleting goes on. One that is between stages skips its wait."""
+        if case is None:
+            return self._new_case(subject, REQUESTED)
+        if case.attempts:
+            return case
+        return replace(case, kind=REQUESTED, next_at=self._clock.now())
+
+
+def preview(report: Report, settings: Settings) -> Outcome:
+    """What a run would do, judged from a report alone, as for a saved snapshot."""
+    items, remaining = [], _cap(report, settings)
+    for finding, verdict in _triage(report.findings, settings["reap_kinds"]):
+        item = _held_back(finding, verdict)
+        if verdict.decision is Decision.ACT:
+            remaining -= 1
+            capped = replace(item, reason="this run has reached its cap")
+            item = replace(item, state=State.WOULD_ACT) if remaining >= 0 else capped
+        items.append(item)
+    return _outcome(report, items, False, settings)
+
+
+def _triage(findings: Iterable[Finding], enabled: Collection[str]) -> list[tuple[Finding, Verdict]]:
+    """One finding a subject, the nearest to being acted on; the oldest leaks first."""
+    order = list(Decision)
+    judged = sorted(
+        ((f, guards.judge(f.leak, enabled), f.leak) for f in findings if f.leak),
+        key=lambda j: (order.index(j[1].decision), not j[2].owner_asked, -(j[2].age_seconds or 0)),
+    )
+    best: dict[str, tuple[Finding, Verdict]] = {}
+    for finding, verdict, _ in judged:
+        best.setdefault(finding.subject.id, (finding, verdict))
+    return list(best.values())
+
+
+def _held_back(finding: Finding, verdict: Verdict) -> Item:
+    assert finding.leak
+    return Item(
+        subject=finding.subject,
+        kind=finding.leak.kind,
+        state=State.REPORTED if verdict.decision is Decision.REFUSE else State.WAITING,
+        reason=verdict.reason,
+        finding=finding,
+    )
+
+
+def _cap(report: Report, settings: Settings) -> int:
+    return guards.cap(sum(site.workloads or 0 for site in report.sites), settings)
+
+
+def _outcome(report: Report, items: Iterable[Item], applied: bool, settings: Settings) -> Outcome:
+    return Outcome(
+        applied=applied,
+        complete=report.complete,
+        cap=_cap(report, settings),
+        items=sorted(items, key=lambda item: list(State).index(item.state)),
+        not_checked=report.not_checked,
+        gaps=[gap for site in report.sites for gap in site.gaps],
+    )
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "unknown"

@@ -1,0 +1,246 @@
+"""The persistent terminator: takes one case one step further.
+
+The intent is journalled, and the next try scheduled, before anything is done. Where to go on from
+is then read off the platform, so a process may die between any two lines here.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from fairhop.audit import Finding
+from fairhop.errors import FairhopError
+from fairhop.policy.backoff import Schedule
+from fairhop.reaper import guards
+from fairhop.reaper.guards import Decision
+from fairhop.reaper.outcome import Item, State
+from fairhop.reaper.target import (
+    REQUESTED,
+    Ended,
+    Leftover,
+    NoLeak,
+    Plan,
+    Present,
+    Step,
+    Target,
+    Unknown,
+)
+from fairhop.settings import Settings
+from fairhop.store import Case, Entry, LostRace, Store
+from fairhop.units import format_duration
+
+__all__ = ["Allowance", "Terminator"]
+
+
+@dataclass
+class Allowance:
+    """What is left of one run's right to act."""
+
+    apply: bool
+    remaining: int
+    holds_lock: Callable[[], bool] = lambda: False
+
+
+class Terminator:
+    def __init__(
+        self,
+        target: Target,
+        store: Store,
+        settings: Settings,
+        enabled: Collection[str],
+        actor: str,
+        now: Callable[[], datetime],
+    ) -> None:
+        self._target = target
+        self._cases = store.cases
+        self._settings = settings
+        self._enabled = enabled
+        self._actor = actor
+        self._now = now
+
+    def advance(self, case: Case, allowance: Allowance) -> Item:
+        """Look at the subject once more, and do what is due. `case` may be a new, unsaved one."""
+        match self._target.look(case):
+            case Ended(evidence):
+                return self._close(case, allowance, State.ENDED, evidence)
+            case NoLeak(reason, undo):
+                return self._drop(case, allowance, reason, undo)
+            case Unknown(reason) | Leftover(reason, None):
+                return self._wait(case, allowance, reason)
+            case Leftover(_, Plan() as plan):
+                return self._act(case, allowance, plan, None)
+            case Present(finding, plan, undo):
+                assert finding.leak
+                verdict = guards.judge(finding.leak, self._enabled)
+                if verdict.decision is Decision.REFUSE:
+                    return self._drop(case, allowance, verdict.reason, undo, finding)
+                if verdict.decision is Decision.WAIT:
+                    return self._wait(case, allowance, verdict.reason, finding)
+                return self._act(case, allowance, plan, finding)
+        raise AssertionError("unreachable")
+
+    def confirm(self, case: Case, allowance: Allowance) -> Item | None:
+        """Close the case if its subject is gone, and do nothing else."""
+        seen = self._target.look(case)
+        if isinstance(seen, Ended):
+            return self._close(case, allowance, State.ENDED, seen.evidence)
+        return None
+
+    def _act(self, case: Case, allowance: Allowance, plan: Plan, finding: Finding | None) -> Item:
+        if self._now() < case.next_at:
+            return self._pending(self._escalate_if_due(case, allowance), finding)
+        if allowance.remaining <= 0:
+            return self._wait(case, allowance, "this run has reached its cap", finding)
+        allowance.remaining -= 1
+        if not allowance.apply:
+            return _item(case, State.WOULD_ACT, _names(plan.steps), finding)
+
+        case = self._record_intent(self._escalate_if_due(case, allowance), plan, finding)
+        failure = self._perform(plan.steps, allowance)
+        if failure:
+            case = self._cases.save(case, self._entry(case, "failed", failure))
+        else:
+            case = replace(case, stage_done=True)
+            if plan.pause is not None:
+                case = replace(case, next_at=self._now() + plan.pause, attempts=0)
+            case = self._cases.save(case, self._entry(case, "sent", _names(plan.steps)))
+        return self._pending(case, finding, failure)
+
+    def _record_intent(self, case: Case, plan: Plan, finding: Finding | None) -> Case:
+        now, entries = self._now(), []
+        leak = finding.leak if finding else None
+        if not case.revision:
+            case, opened = self._opened(case, finding)
+            entries.append(opened)
+        if plan.stage != case.stage or not case.attempts:
+            case = replace(case, stage=plan.stage, stage_since=now, attempts=0, escalated=False)
+        interval = "deletion_grace" if leak and leak.owner_asked else "retry_interval"
+        elapsed = (now - case.stage_since).total_seconds()
+        wait = self._schedule(interval).wait(case.attempts + 1, elapsed)
+        assert wait is not None
+        case = replace(
+            case,
+            attempts=case.attempts + 1,
+            next_at=now + timedelta(seconds=wait),
+            stage_done=False,
+            waiting_for=None,
+        )
+        detail = {step.name: step.detail for step in plan.steps if step.detail}
+        intent = f"{_names(plan.steps)} (attempt {case.attempts})"
+        return self._cases.save(case, *entries, self._entry(case, "intent", intent, detail))
+
+    def _opened(self, case: Case, finding: Finding | None) -> tuple[Case, Entry]:
+        if finding and finding.leak:
+            case = replace(
+                case, why=finding.message, tenant=finding.leak.owner, node=finding.leak.node
+            )
+        evidence = {"finding": msgspec.to_builtins(finding)}
+        return case, self._entry(case, "opened", case.why, evidence)
+
+    def _perform(self, steps: Sequence[Step], allowance: Allowance) -> str | None:
+        """Stop at the first step that fails, and say why."""
+        for step in steps:
+            if not allowance.holds_lock():
+                raise LostRace("the store's lock was lost")
+            try:
+                step.perform()
+            except FairhopError as error:
+                return f"{step.name}: {error}"
+        return None
+
+    def _wait(
+        self, case: Case, allowance: Allowance, reason: str, finding: Finding | None = None
+    ) -> Item:
+        if allowance.apply and not case.revision and case.kind == REQUESTED:
+            # No survey would find it again, so it has to be written down now.
+            case, opened = self._opened(case, finding)
+            case = self._cases.save(case, opened)
+        if allowance.apply and case.revision and reason != case.waiting_for:
+            case = replace(case, waiting_for=reason)
+            case = self._cases.save(case, self._entry(case, "waiting", reason))
+        case = self._escalate_if_due(case, allowance)
+        return _item(case, State.ESCALATED if case.escalated else State.WAITING, reason, finding)
+
+    def _drop(
+        self,
+        case: Case,
+        allowance: Allowance,
+        reason: str,
+        undo: Sequence[Step],
+        finding: Finding | None = None,
+    ) -> Item:
+        if not case.revision:
+            return _item(case, State.REPORTED, reason, finding)
+        if undo and allowance.apply:
+            if (intent := f"{_names(undo)}, as {reason}") != case.waiting_for:
+                case = replace(case, waiting_for=intent)
+                case = self._cases.save(case, self._entry(case, "intent", intent))
+            if failure := self._perform(undo, allowance):
+                return _item(case, State.WAITING, f"cancelling, as {reason}; {failure}", finding)
+        return self._close(case, allowance, State.CANCELLED, reason, finding)
+
+    def _close(
+        self,
+        case: Case,
+        allowance: Allowance,
+        state: State,
+        reason: str,
+        finding: Finding | None = None,
+    ) -> Item:
+        if allowance.apply and case.revision:
+            self._cases.close(case, self._entry(case, state.value, reason, {"why": case.why}))
+        return Item(
+            subject=case.subject, kind=case.kind, state=state, reason=reason, finding=finding
+        )
+
+    def _escalate_if_due(self, case: Case, allowance: Allowance) -> Case:
+        elapsed = self._now() - case.stage_since
+        overdue = self._schedule().is_overdue(elapsed.total_seconds())
+        if case.escalated or not (allowance.apply and case.attempts and overdue):
+            return case
+        message = f"still there after {format_duration(elapsed)}; from now on it is tried hourly"
+        return self._cases.save(
+            replace(case, escalated=True), self._entry(case, "escalated", message)
+        )
+
+    def _pending(self, case: Case, finding: Finding | None, failure: str | None = None) -> Item:
+        done = f"{case.stage}: attempt {case.attempts}" if case.attempts else f"{case.stage}: done"
+        state = State.ESCALATED if case.escalated else State.PENDING
+        return _item(case, state, failure or done, finding)
+
+    def _schedule(self, interval: str = "retry_interval") -> Schedule:
+        return Schedule(interval=self._settings[interval].total_seconds())
+
+    def _entry(
+        self, case: Case, event: str, message: str, detail: dict[str, Any] | None = None
+    ) -> Entry:
+        return Entry(
+            at=self._now(),
+            actor=self._actor,
+            scope=case.scope,
+            subject=case.subject,
+            tenant=case.tenant,
+            kind=case.kind,
+            event=event,
+            message=message,
+            detail=detail or {},
+        )
+
+
+def _names(steps: Sequence[Step]) -> str:
+    return ", then ".join(step.name for step in steps) or "nothing left to do at this stage"
+
+
+def _item(case: Case, state: State, reason: str, finding: Finding | None) -> Item:
+    return Item(
+        subject=case.subject,
+        kind=case.kind,
+        state=state,
+        reason=reason,
+        next_at=case.next_at if case.revision else None,
+        finding=finding,
+    )

@@ -1,0 +1,121 @@
+"""The reaper's open cases, and the journal of all that it did."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+from msgspec.structs import replace
+
+from fairhop.audit import Subject
+from fairhop.store import schema
+from fairhop.store.database import Database, StoreError
+
+__all__ = ["Case", "Cases", "Entry", "LostRace"]
+
+
+class LostRace(StoreError):
+    """Another reaper changed the case first."""
+
+
+class Case(msgspec.Struct, frozen=True, kw_only=True):
+    """Something that the reaper has set out to end."""
+
+    scope: str
+    subject: Subject
+    kind: str
+    why: str
+    tenant: str | None = None
+    node: str | None = None
+    stage: str = ""  # The last one that was begun, for a kind that takes several.
+    stage_done: bool = False
+    stage_since: datetime
+    attempts: int = 0  # At this stage.
+    next_at: datetime
+    escalated: bool = False
+    waiting_for: str | None = None
+    revision: int = 0  # 0 until it is first saved.
+
+
+class Entry(msgspec.Struct, frozen=True, kw_only=True):
+    at: datetime
+    actor: str
+    scope: str
+    subject: Subject
+    tenant: str | None = None
+    kind: str
+    event: str
+    message: str
+    detail: dict[str, Any] = {}
+
+
+class Cases:
+    """A case changes only together with its journal entries, and only from the revision read."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def open_cases(self, scope: str | None = None) -> list[Case]:
+        query = sa.select(schema.cases.c.body)
+        if scope is not None:
+            query = query.where(schema.cases.c.scope == scope)
+        with self._database.transaction() as connection:
+            found = [msgspec.json.decode(body, type=Case) for body in connection.scalars(query)]
+        return sorted(found, key=lambda case: (case.next_at, case.subject.id))
+
+    def save(self, case: Case, *entries: Entry) -> Case:
+        saved = replace(case, revision=case.revision + 1)
+        values = {"revision": saved.revision, "body": _json(saved)}
+        change: sa.Executable = _this(case, schema.cases.update()).values(values)
+        if not case.revision:
+            change = schema.cases.insert().values(
+                scope=case.scope, subject=case.subject.id, **values
+            )
+        self._apply(case, change, entries)
+        return saved
+
+    def close(self, case: Case, entry: Entry) -> None:
+        self._apply(case, _this(case, schema.cases.delete()), [entry])
+
+    def journal(
+        self, *, subject: str | None = None, since: datetime | None = None, limit: int | None = None
+    ) -> list[Entry]:
+        """The latest `limit` entries, oldest first. `subject` is an id or a name."""
+        table = schema.journal.c
+        query = sa.select(table.body).order_by(table.number.desc()).limit(limit)
+        if subject is not None:
+            query = query.where(sa.or_(table.subject == subject, table.name == subject))
+        if since is not None:
+            query = query.where(table.at >= since.timestamp())
+        with self._database.transaction() as connection:
+            bodies = connection.scalars(query).all()
+        return [msgspec.json.decode(body, type=Entry) for body in reversed(bodies)]
+
+    def _apply(self, case: Case, change: sa.Executable, entries: Iterable[Entry]) -> None:
+        with self._database.transaction() as connection:
+            try:
+                changed = connection.execute(change).rowcount
+            except sa.exc.IntegrityError:
+                changed = 0
+            if changed != 1:
+                raise LostRace(f"another reaper has taken {case.subject.kind} {case.subject.id}")
+            for entry in entries:
+                row = {
+                    "at": entry.at.timestamp(),
+                    "subject": entry.subject.id,
+                    "name": entry.subject.name[:255],
+                    "body": _json(entry),
+                }
+                connection.execute(schema.journal.insert(), row)
+
+
+def _this(case: Case, statement: Any) -> Any:
+    table = schema.cases.c
+    return statement.where(
+        table.scope == case.scope, table.subject == case.subject.id, table.revision == case.revision
+    )
+
+
+def _json(record: msgspec.Struct) -> str:
+    return msgspec.json.encode(record).decode()

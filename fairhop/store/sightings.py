@@ -1,0 +1,63 @@
+"""Which tenant has seen which workload, and when each API process was recording that."""
+
+from collections import defaultdict
+from collections.abc import Container, Mapping
+
+import sqlalchemy as sa
+
+from fairhop.policy.orphans import Recording
+from fairhop.store.database import Database
+from fairhop.store.schema import recordings, sightings
+
+__all__ = ["Sight", "Sightings"]
+
+Sight = tuple[str, str, str]  # The workload, the caller's tenant, and how it was seen.
+
+# Only the first of each kind counts, so a busy API adds no rows.
+_ADD = (
+    sightings.insert()
+    .prefix_with("OR IGNORE", dialect="sqlite")
+    .prefix_with("IGNORE", dialect="mysql")
+)
+_REPORT = sa.text(
+    "REPLACE INTO recordings VALUES (:id, :host, :started, :through, :closed, :lost_at)"
+)
+
+
+class Sightings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, run: str, host: str, recording: Recording, seen: Mapping[Sight, float]) -> None:
+        """Record sightings, and in the same transaction the time that they cover."""
+        rows = [
+            {"workload": workload, "tenant": tenant, "how": how, "at": at}
+            for (workload, tenant, how), at in sorted(seen.items())
+        ]
+        with self._database.transaction() as connection:
+            if rows:
+                connection.execute(_ADD, rows)
+            connection.execute(_REPORT, {"id": run, "host": host, **vars(recording)})
+
+    def recordings(self) -> dict[str, list[Recording]]:
+        """By host. Read these before the sightings, so that they never cover more."""
+        found = defaultdict(list)
+        with self._database.transaction() as connection:
+            for row in connection.execute(recordings.select()):
+                found[row.host].append(Recording(row.started, row.through, row.closed, row.lost_at))
+        return dict(found)
+
+    def read(self, workload: str | None = None) -> dict[Sight, float]:
+        query = sightings.select()
+        if workload is not None:
+            query = query.where(sightings.c.workload == workload)
+        with self._database.transaction() as connection:
+            return {(r.workload, r.tenant, r.how): r.at for r in connection.execute(query)}
+
+    def forget(self, workloads: Container[str]) -> None:
+        with self._database.transaction() as connection:
+            known = connection.scalars(sa.select(sightings.c.workload).distinct())
+            if rows := [{"gone": each} for each in known if each in workloads]:
+                connection.execute(
+                    sightings.delete().where(sightings.c.workload == sa.bindparam("gone")), rows
+                )

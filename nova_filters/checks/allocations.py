@@ -1,0 +1,69 @@
+"""Allocations in Placement that no server accounts for."""
+
+from collections.abc import Iterator
+
+from fairhop.audit import Check, Evidence, Finding, Leak, Severity, Subject
+from fairhop.settings import Settings
+from fairhop.snapshot import TENANTS
+from fairhop.units import format_amounts, format_duration
+from nova_filters.checks import kinds
+from nova_filters.checks.facts import age, owner_names, severity, total
+from nova_filters.sections import CONSUMERS, PLATFORM
+
+__all__ = ["StrayAllocationCheck", "UnknownConsumerCheck"]
+
+_NOVAS_TYPES = ("unknown", "INSTANCE", "MIGRATION")
+
+
+class _AllocationCheck(Check):
+    platform = PLATFORM
+    needs_complete = (CONSUMERS,)
+    may_use = (TENANTS,)
+
+
+class StrayAllocationCheck(_AllocationCheck):
+    """Its server or migration is proven to have ended."""
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        for consumer in evidence[CONSUMERS]:
+            if consumer.ended_at is None or consumer.type not in _NOVAS_TYPES:
+                continue
+            outlived = age(evidence, consumer.ended_at)
+            if outlived < settings["stray_allocation_after"]:
+                continue
+            yield Finding(
+                severity=severity(True, outlived),
+                subject=Subject("allocation", consumer.id, consumer.id),
+                message=f"Placement still holds it, though {consumer.ended} "
+                f"{format_duration(outlived)} ago.",
+                evidence={"project_id": consumer.project, "providers": sorted(consumer.holds)},
+                remedy=f"Run `fairhop reap --apply --enable {kinds.STRAY_ALLOCATION}`.",
+                leak=Leak(
+                    kind=kinds.STRAY_ALLOCATION,
+                    confirmed=True,
+                    owner=evidence.derive(owner_names).get(consumer.project, consumer.project),
+                    age_seconds=int(outlived.total_seconds()),
+                    holds=total(consumer.holds.values()),
+                    destroys=("the allocation, whose body is kept in the journal",),
+                ),
+            )
+
+
+class UnknownConsumerCheck(_AllocationCheck):
+    """Nova does not know it, which shows neither that it is a leak nor that it is none."""
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        for consumer in evidence[CONSUMERS]:
+            if consumer.ended or consumer.migration_status or consumer.type not in _NOVAS_TYPES:
+                continue
+            owner = evidence.derive(owner_names).get(consumer.project, consumer.project)
+            holds = total(consumer.holds.values())
+            yield Finding(
+                severity=Severity.INFO,
+                subject=Subject("allocation", consumer.id, consumer.id),
+                message=f"It holds {format_amounts(holds)} for {owner}, and Nova does not know it. "
+                "It may be another service's, or have outlived a record that is now archived.",
+                evidence={"project_id": consumer.project, "providers": sorted(consumer.holds)},
+                remedy="fairhop never touches it. If nothing but Nova uses Placement here, "
+                "remove it with `openstack resource provider allocation delete`.",
+            )

@@ -1,0 +1,158 @@
+"""Creation orphans: servers whose owner never learnt that they exist."""
+
+import itertools
+from collections.abc import Iterator
+from datetime import timedelta
+
+from fairhop.audit import Evidence, Finding, NotChecked
+from fairhop.policy.orphans import Claim, judge_claim
+from fairhop.settings import Settings
+from fairhop.snapshot import TENANTS
+from fairhop.units import format_duration
+from fairhop.words import count
+from nova_filters.checks import kinds
+from nova_filters.checks.facts import Facts, ServerCheck, age
+from nova_filters.sections import API_HOSTS, SERVERS, SIGHTINGS, Server
+
+__all__ = ["DuplicateServerCheck", "ListedOnlyCheck", "UnclaimedServerCheck"]
+
+_RETRY_WINDOW = timedelta(minutes=10)  # Longer than a client's time-out and its retries.
+_CLAIMING_TAGS = {kinds.CLAIMED_TAG, kinds.KEEP_TAG}
+_HOW_TO_CLAIM = f"Its owner claims it by showing it, or by tagging it {kinds.CLAIMED_TAG}."
+
+
+def _is_a_services(server: Server, facts: Facts, settings: Settings) -> bool:
+    tenant = facts.tenants.get(server.project)
+    return bool(
+        server.managed_by
+        or server.user in settings["service_users"]
+        or server.project in settings["service_projects"]
+        or (tenant and tenant.name in settings["service_projects"])
+    )
+
+
+class _ClaimCheck(ServerCheck):
+    needs_complete = (SIGHTINGS, API_HOSTS)
+    needs = (SERVERS, TENANTS)
+
+    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[tuple[Server, Claim]]:
+        facts = evidence.derive(Facts)
+        listed_only = {sighting.server: sighting.listed_only for sighting in evidence[SIGHTINGS]}
+        since = max(host.since for host in evidence[API_HOSTS])
+        through = min(evidence.now, *(host.through for host in evidence[API_HOSTS]))
+        for server in evidence[SERVERS]:
+            tenant = facts.tenants.get(server.project)
+            # The owner of a disabled project cannot sign in to claim anything.
+            if not (tenant and tenant.enabled and server.launched_at) or server.is_soft_deleted:
+                continue
+            if _is_a_services(server, facts, settings):
+                continue
+            acted = any(
+                action.project == server.project and action.name != "create"
+                for action in facts.histories.get(server.id, ())
+            )
+            tagged = not _CLAIMING_TAGS.isdisjoint(server.tags)
+            claim = judge_claim(
+                created=server.created_at.timestamp(),
+                booted=server.launched_at.timestamp(),
+                now=through.timestamp(),
+                claimed=acted or tagged or listed_only.get(server.id) is False,
+                listed=server.id in listed_only,
+                watched_since=since.timestamp(),
+                window=settings["claim_window"].total_seconds(),
+            )
+            yield server, claim
+
+
+class UnclaimedServerCheck(_ClaimCheck):
+    """No token of the owning project has ever shown, listed or acted on it."""
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding | NotChecked]:
+        unknown = 0
+        for server, claim in self.judge(evidence, settings):
+            unknown += claim is Claim.UNKNOWN
+            if claim is Claim.UNCLAIMED:
+                yield self._finding(server, evidence, settings)
+        if unknown:
+            since = max(host.since for host in evidence[API_HOSTS])
+            yield NotChecked(
+                reason=f"{count(unknown, 'server')} with no claim on record predate "
+                f"{since:%Y-%m-%d %H:%M:%S %Z}, since when every API host has been recording",
+                partly=True,
+            )
+
+    def _finding(self, server: Server, evidence: Evidence, settings: Settings) -> Finding:
+        protections = []
+        if server.project not in settings["unclaimed_projects"]:
+            protections.append("its project is not in unclaimed_projects")
+        if server.vm_state not in ("active", "stopped") and kinds.UNCLAIMED_TAG not in server.tags:
+            protections.append(f"in {server.status} it cannot be marked and stopped first")
+        return evidence.derive(Facts).finding(
+            server,
+            settings,
+            kind=kinds.UNCLAIMED,
+            confirmed=True,
+            since=server.created_at,
+            protections=protections,
+            message=f"In the {format_duration(age(evidence, server.created_at))} since it was "
+            "created, its project has never shown, listed or acted on it.",
+            evidence={"host": server.host, "user_id": server.user},
+            remedy=f"{_HOW_TO_CLAIM} For projects in unclaimed_projects, `fairhop reap --apply "
+            f"--enable {kinds.UNCLAIMED}` marks it, later stops it, and later still deletes it.",
+        )
+
+
+class ListedOnlyCheck(_ClaimCheck):
+    """The owning project has listed it among others, and never more than that."""
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        for server, claim in self.judge(evidence, settings):
+            if claim is Claim.LISTED_ONLY:
+                yield evidence.derive(Facts).finding(
+                    server,
+                    settings,
+                    kind=None,
+                    confirmed=False,
+                    since=server.created_at,
+                    message="Its project has only ever listed it among other servers.",
+                    evidence={"host": server.host, "user_id": server.user},
+                    remedy=f"Ask whether it is wanted. {_HOW_TO_CLAIM}",
+                )
+
+
+class DuplicateServerCheck(ServerCheck):
+    """The same user soon asked for the same server again, as after a lost answer."""
+
+    may_use = (*ServerCheck.may_use, SIGHTINGS)
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        facts = evidence.derive(Facts)
+        claimed = {sighting.server for sighting in evidence[SIGHTINGS] if not sighting.listed_only}
+        alike: dict[tuple[str, ...], list[Server]] = {}
+        for server in evidence[SERVERS]:
+            if server.vm_state == "active" and not server.task_state:
+                key = (server.project, server.user, server.name, server.flavor, server.image)
+                alike.setdefault(key, []).append(server)
+        for group in (group for group in alike.values() if len(group) > 1):
+            for first, second in itertools.pairwise(sorted(group, key=lambda s: s.created_at)):
+                gap = second.created_at - first.created_at
+                if first.reservation == second.reservation or gap > _RETRY_WINDOW:
+                    continue
+                if first.id in claimed or not _CLAIMING_TAGS.isdisjoint(first.tags):
+                    continue
+                if not _is_a_services(first, facts, settings):
+                    yield facts.finding(
+                        first,
+                        settings,
+                        kind=None,
+                        confirmed=False,
+                        since=first.created_at,
+                        message=f"Its user asked for the same server again {format_duration(gap)} "
+                        "later, as a client does that never got the first answer.",
+                        evidence={
+                            "host": first.host,
+                            "user_id": first.user,
+                            "repeated_as": second.id,
+                        },
+                        remedy=f"Ask whether both are wanted. {_HOW_TO_CLAIM}",
+                    )

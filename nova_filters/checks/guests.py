@@ -1,0 +1,108 @@
+"""Guests that run on a hypervisor although Nova has no server for them."""
+
+from collections.abc import Iterator
+
+from fairhop.audit import Check, Evidence, Finding, Leak, Subject
+from fairhop.settings import Settings
+from fairhop.snapshot import TENANTS, Amounts
+from fairhop.units import format_duration
+from nova_filters.checks.facts import age, owner_names, severity
+from nova_filters.sections import FORMER_SERVERS, INVENTORIES, PLATFORM, FormerServer
+
+__all__ = ["GhostGuestCheck", "LocalDeleteCheck"]
+
+
+def _leak(
+    evidence: Evidence,
+    server: FormerServer,
+    project: str | None,
+    host: str | None,
+    size: Amounts,
+    confirmed: bool,
+) -> Leak:
+    gone_for = age(evidence, server.gone_by)
+    return Leak(
+        kind=None,  # No API reaches a guest that Nova does not know.
+        confirmed=confirmed,
+        owner=evidence.derive(owner_names).get(project, project),
+        age_seconds=int(gone_for.total_seconds()) if server.was_deleted or confirmed else None,
+        node=host,
+        holds=size,
+    )
+
+
+class GhostGuestCheck(Check):
+    """A host's own inventory shows a guest whose server is gone."""
+
+    platform = PLATFORM
+    needs_complete = (FORMER_SERVERS,)
+    needs = (INVENTORIES,)
+    may_use = (TENANTS,)
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        former = {server.id: server for server in evidence[FORMER_SERVERS]}
+        for inventory in evidence[INVENTORIES]:
+            for guest in (guest for guest in inventory.guests if guest.id in former):
+                server = former[guest.id]
+                # An older inventory shows the guest of every server that was deleted since.
+                confirmed = inventory.taken_at > server.gone_by + settings["max_clock_skew"]
+                if server.was_deleted and not confirmed:
+                    continue
+                gone_for = age(evidence, server.gone_by)
+                fate = "Nova has no record of it"
+                if server.was_deleted:
+                    fate = f"its server was deleted {format_duration(gone_for)} ago"
+                state = "running" if guest.running else "stopped"
+                yield Finding(
+                    severity=severity(confirmed, gone_for),
+                    subject=Subject("guest", guest.id, guest.name),
+                    message=f"It is {state} on {inventory.host}, but {fate}.",
+                    evidence={
+                        "host": inventory.host,
+                        "inventory_taken_at": str(inventory.taken_at),
+                    },
+                    remedy=f"On {inventory.host}, save what is needed of its disks, then run "
+                    f"`virsh destroy {guest.id}` and `virsh undefine {guest.id}`.",
+                    leak=_leak(
+                        evidence,
+                        server,
+                        guest.project or server.project,
+                        inventory.host,
+                        guest.size if guest.running else {},
+                        confirmed,
+                    ),
+                )
+
+
+class LocalDeleteCheck(Check):
+    """A server was deleted while its host was down, and no inventory shows what became of it."""
+
+    platform = PLATFORM
+    needs = (FORMER_SERVERS,)
+    may_use = (INVENTORIES, TENANTS)
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        taken = {inventory.host: inventory.taken_at for inventory in evidence[INVENTORIES]}
+        for server in (server for server in evidence[FORMER_SERVERS] if server.local):
+            host = server.host or ""
+            if host in taken and taken[host] > server.gone_by + settings["max_clock_skew"]:
+                continue  # The inventory settles it.
+            gone_for = age(evidence, server.gone_by)
+            remedy = (
+                f"nova-compute on {host} reaps it within half an hour of its return, unless the "
+                "database is archived first. Hold `nova-manage db archive_deleted_rows` until then."
+            )
+            if server.archived:
+                remedy = (
+                    "Its record has been archived, so nova-compute may never reap it. "
+                    f"Run `fairhop guests` on {host} to see whether it is there."
+                )
+            yield Finding(
+                severity=severity(False, gone_for),
+                subject=Subject("guest", server.id, server.name),
+                message=f"It was deleted {format_duration(gone_for)} ago while {host} was down, "
+                "so its guest may still be running.",
+                evidence={"host": host, "archived": server.archived},
+                remedy=remedy,
+                leak=_leak(evidence, server, server.project, host, server.size, False),
+            )

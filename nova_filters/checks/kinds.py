@@ -1,0 +1,26 @@
+"""The kinds of leak that the reaper can end, and the tags that it reads and writes."""
+
+__all__ = [
+    "ADMIN_DELETION",
+    "CLAIMED_TAG",
+    "DELETED_PROJECT",
+    "DELETION",
+    "KEEP_TAG",
+    "OPTIONAL",
+    "STRAY_ALLOCATION",
+    "STUCK_BUILD",
+    "UNCLAIMED",
+    "UNCLAIMED_TAG",
+]
+
+DELETION = "deletion"  # The owner asked for it.
+ADMIN_DELETION = "admin-deletion"  # Someone outside the owning project did.
+DELETED_PROJECT = "deleted-project"
+STRAY_ALLOCATION = "stray-allocation"
+STUCK_BUILD = "stuck-build"
+UNCLAIMED = "unclaimed"
+OPTIONAL = (ADMIN_DELETION, DELETED_PROJECT, STRAY_ALLOCATION, STUCK_BUILD, UNCLAIMED)
+
+KEEP_TAG = "fairhop:keep"
+CLAIMED_TAG = "fairhop:claimed"
+UNCLAIMED_TAG = "fairhop:unclaimed"

@@ -1,0 +1,1 @@
+"""The host-side inventory: which guests a hypervisor really has."""

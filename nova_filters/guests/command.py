@@ -1,0 +1,96 @@
+"""`fairhop guests`."""
+
+import argparse
+import logging
+import socket
+import uuid
+from datetime import datetime, timezone
+from pathlib import Path
+
+import msgspec
+
+from fairhop import files
+from fairhop.cli import command
+from fairhop.cli.command import Command, Exit
+from fairhop.errors import FairhopError
+from fairhop.report import json
+from fairhop.report.terminal import table
+from fairhop.settings import Settings
+from fairhop.units import format_amounts
+from fairhop.words import count, printable
+from nova_filters.sections import PLATFORM, Inventory
+
+__all__ = ["GuestsCommand"]
+
+LOG = logging.getLogger(__name__)
+
+_FORMATS = ("text", "json")
+_HEADER = {"format": "fairhop-guests", "version": 1}
+_MAX_BYTES = 8 * 2**20
+
+
+class GuestsCommand(Command):
+    """List a hypervisor's guests, and record them in the store if one is named."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        origin = parser.add_mutually_exclusive_group()
+        origin.add_argument(
+            "--connect", default="qemu:///system", metavar="URI", help="default: %(default)s"
+        )
+        origin.add_argument(
+            "--import",
+            dest="saved",
+            type=Path,
+            metavar="FILE",
+            help="record what `fairhop guests -f json` printed on another machine",
+        )
+        parser.add_argument("--host", help="the host's name in Nova (default: this machine's)")
+        command.add_settings_arguments(parser)
+        command.add_output_arguments(parser, _FORMATS)
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        from nova_filters.guests.hypervisor import read_guests
+
+        args, settings = parsed_args, command.read_settings(parsed_args)
+        if args.saved:
+            inventory = _load(args.saved)
+        else:
+            began = datetime.now(timezone.utc)  # Before the reading, so that it never flatters.
+            guests = tuple(read_guests(args.connect))
+            inventory = Inventory(host=socket.gethostname(), taken_at=began, guests=guests)
+        inventory = msgspec.structs.replace(inventory, host=args.host or inventory.host)
+        if args.saved or settings["store"]:
+            _record(inventory, settings)
+        if command.chosen_format(args, _FORMATS) == "json":
+            text = json.render(_HEADER | msgspec.to_builtins(inventory))
+        else:
+            rows = (
+                [g.id, g.name, "running" if g.running else "stopped", format_amounts(g.size)]
+                for g in inventory.guests
+            )
+            text = table(["Server", "Name", "State", "Size"], rows) + "\n"
+        command.emit(text, args.output)
+        return Exit.OK
+
+
+def _load(path: Path) -> Inventory:
+    try:
+        document = msgspec.json.decode(files.read_text(path, _MAX_BYTES), type=dict)
+        if not _HEADER.items() <= document.items():
+            raise ValueError("it is not version 1 of what `fairhop guests -f json` prints")
+        inventory = msgspec.convert(document, Inventory)
+        for guest in inventory.guests:
+            if str(uuid.UUID(guest.id)) != guest.id:  # It ends up in a command that we suggest.
+                raise ValueError(f"{guest.id!r} is not a server's id")
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise FairhopError(f"{path} is not a guest inventory: {error}") from error
+    return inventory
+
+
+def _record(inventory: Inventory, settings: Settings) -> None:
+    from nova_filters.source.recollection import INVENTORY
+
+    store = command.open_store(settings, writable=True)
+    store.memory(PLATFORM).remember(INVENTORY, {inventory.host.lower(): inventory})
+    recorded = f"{count(len(inventory.guests), 'guest')} of {inventory.host}"
+    LOG.info("%s", printable(f"Recorded {recorded} in {store.database.name}"))

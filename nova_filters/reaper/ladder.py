@@ -1,0 +1,58 @@
+"""The stages by which an unclaimed server is ended: mark, wait, stop, wait, delete."""
+
+from collections.abc import Sequence
+
+from fairhop.reaper.target import Plan, Step
+from fairhop.settings import Settings
+from fairhop.store import Case
+from nova_filters.checks.kinds import UNCLAIMED, UNCLAIMED_TAG
+from nova_filters.reaper.steps import Steps
+from nova_filters.sections import Action, Server
+
+__all__ = ["DELETE", "objection", "plan", "undo"]
+
+DELETE = "delete"
+_MARK, _STOP = "mark", "stop"
+_TAGGABLE = ("active", "paused", "stopped", "suspended")
+
+
+def _stage(case: Case) -> str:
+    """The stage to begin or to repeat."""
+    if not case.stage_done:
+        return case.stage or _MARK
+    return {_MARK: _STOP}.get(case.stage, DELETE)
+
+
+def plan(case: Case, server: Server, steps: Steps, settings: Settings) -> Plan:
+    stage = _stage(case)
+    if stage == _MARK:
+        return Plan(stage, [steps.mark(server)], settings["unclaimed_stop_after"])
+    if stage == _STOP:
+        stop = [] if server.vm_state == "stopped" else [steps.stop(server)]
+        return Plan(stage, stop, settings["unclaimed_delete_after"])
+    return Plan(stage, steps.delete(server))
+
+
+def objection(case: Case, server: Server) -> str | None:
+    """Someone has taken an earlier stage back, which is as good as a claim."""
+    stage = _stage(case)
+    if stage != _MARK and UNCLAIMED_TAG not in server.tags:
+        return f"someone removed its tag {UNCLAIMED_TAG}"
+    if stage == DELETE and server.vm_state == "active" and not server.task_state:
+        return "it is running again"
+    return None
+
+
+def undo(
+    case: Case, server: Server, history: Sequence[Action], user: str, steps: Steps
+) -> list[Step]:
+    """Put back what the ladder did as `user`, and nothing that anyone else did."""
+    back = []
+    power = next((action for action in history if action.name in ("start", "stop")), None)
+    stopped_by_us = power is not None and (power.name, power.user) == ("stop", user)
+    idle = server.vm_state == "stopped" and not server.task_state
+    if case.kind == UNCLAIMED and case.stage in (_STOP, DELETE) and stopped_by_us and idle:
+        back.append(steps.start(server))
+    if case.stage and UNCLAIMED_TAG in server.tags and server.vm_state in _TAGGABLE:
+        back.append(steps.unmark(server))
+    return back

@@ -1,0 +1,62 @@
+"""Every write that fairhop ever makes to OpenStack."""
+
+from typing import Any
+
+import msgspec
+
+from fairhop.reaper.target import Step
+from nova_filters.api import shapes
+from nova_filters.api.client import COMPUTE, PLACEMENT, ApiError, Transport, checked, path
+from nova_filters.checks.kinds import UNCLAIMED_TAG
+from nova_filters.sections import Server
+
+__all__ = ["Steps"]
+
+
+class Steps:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def delete(self, server: Server) -> list[Step]:
+        """Never force-delete: where the cloud keeps soft-deleted servers, the owner can restore."""
+        # Nova ignores a delete for as long as the task state says that one is under way.
+        reset = self._action("reset its state", server, {"os-resetState": {"state": "error"}})
+        delete = self._step("delete it", "DELETE", COMPUTE, path("servers", server.id))
+        return [reset, delete] if server.is_deleting else [delete]
+
+    def mark(self, server: Server) -> Step:
+        tag = path("servers", server.id, "tags", UNCLAIMED_TAG)
+        return self._step(f"tag it {UNCLAIMED_TAG}", "PUT", COMPUTE, tag)
+
+    def unmark(self, server: Server) -> Step:
+        tag = path("servers", server.id, "tags", UNCLAIMED_TAG)
+        return self._step(f"remove its tag {UNCLAIMED_TAG}", "DELETE", COMPUTE, tag)
+
+    def stop(self, server: Server) -> Step:
+        return self._action("stop it", server, {"os-stop": None})
+
+    def start(self, server: Server) -> Step:
+        return self._action("start it", server, {"os-start": None})
+
+    def release(self, consumer: str, seen: shapes.ConsumerAllocations) -> Step:
+        """A PUT of nothing, since Placement checks the generation of a PUT and not of a DELETE."""
+        before = msgspec.to_builtins(seen)
+        body = before | {"allocations": {}}
+        if seen.consumer_type == "unknown":  # Placement shows this, but does not accept it.
+            body["consumer_type"] = "INSTANCE"
+        target = path("allocations", consumer)
+        step = self._step("release the allocation", "PUT", PLACEMENT, target, body)
+        return Step(step.name, step.perform, before)
+
+    def _action(self, name: str, server: Server, body: dict[str, Any]) -> Step:
+        return self._step(name, "POST", COMPUTE, path("servers", server.id, "action"), body)
+
+    def _step(self, name: str, method: str, service: str, target: str, body: Any = None) -> Step:
+        def perform() -> None:
+            try:
+                checked(service, self._transport.send(method, service, target, {}, body))
+            except ApiError as error:
+                if error.status != 404:  # Gone already. The next look confirms that.
+                    raise
+
+        return Step(name, perform)

@@ -1,0 +1,214 @@
+"""What the reaper sees of an OpenStack region, and what it can do there."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta, timezone
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from fairhop import audit, plugins
+from fairhop.audit import Check, Finding, Report, Subject
+from fairhop.errors import FairhopError
+from fairhop.reaper.target import (
+    REQUESTED,
+    Ended,
+    Leftover,
+    NoLeak,
+    Observation,
+    Plan,
+    Present,
+    Target,
+    Unknown,
+)
+from fairhop.settings import Settings
+from fairhop.snapshot import Site, Snapshot
+from fairhop.store import Case, Store
+from fairhop.words import quoted, some
+from nova_filters.api.client import ApiError, Reader, Transport
+from nova_filters.checks import allocations, claims, deletions, kinds, servers
+from nova_filters.checks.requested import RequestedCheck
+from nova_filters.reaper import closeup, ladder
+from nova_filters.reaper.steps import Steps
+from nova_filters.sections import ACTIONS, PLATFORM, SERVERS, Server
+from nova_filters.source import recollection
+from nova_filters.source.collector import collect
+from nova_filters.source.consumers import read_allocations
+from nova_filters.source.former import trace
+from nova_filters.source.hosts import read_services
+from nova_filters.source.servers import read_server
+from nova_filters.source.stored import fresh_inventory
+
+__all__ = ["Cloud", "OpenStackTarget"]
+
+_DELETION_CHECKS = (
+    deletions.StuckDeletionCheck,
+    deletions.FailedDeletionCheck,
+    deletions.HungDeletionCheck,
+)
+_CHECKS: Mapping[str, tuple[type[Check], ...]] = {
+    kinds.DELETION: _DELETION_CHECKS,
+    kinds.ADMIN_DELETION: _DELETION_CHECKS,
+    kinds.DELETED_PROJECT: (servers.DeletedProjectCheck,),
+    kinds.STUCK_BUILD: (servers.StuckBuildCheck,),
+    kinds.UNCLAIMED: (claims.UnclaimedServerCheck,),
+    kinds.STRAY_ALLOCATION: (allocations.StrayAllocationCheck,),
+    REQUESTED: (RequestedCheck,),
+}
+# Once a case has been acted on, the reaper's own schedule does the waiting.
+_NO_PATIENCE = {"deletion_grace": timedelta(), "hung_deletion_after": timedelta()}
+_SIGHTINGS_KEPT = timedelta(days=7)  # After a server has gone.
+
+
+class Cloud(Transport, Protocol):
+    name: str
+    region: str
+    identity: str
+    user: str
+    clock_skew: timedelta | None
+
+
+class OpenStackTarget(Target):
+    platform = scope = PLATFORM  # A store serves one region.
+
+    def __init__(
+        self,
+        cloud: Cloud,
+        store: Store,
+        settings: Settings,
+        now: Callable[[], datetime] = lambda: datetime.now(timezone.utc),
+    ) -> None:
+        self._cloud, self._store, self._settings, self._now = cloud, store, settings, now
+        self._api, self._steps = Reader(cloud), Steps(cloud)
+        self.identity, self.user = cloud.identity, cloud.user
+        self._survey = Site(PLATFORM, cloud.name, cloud.region, now())
+        self._past = recollection.Recollection()
+
+    def clock_skew(self) -> timedelta | None:
+        return self._cloud.clock_skew
+
+    def survey(self) -> Report:
+        cloud, now = self._cloud, self._now()
+        self._past = recollection.recall(self._store, self._settings)
+        self._survey = collect(cloud, cloud.name, cloud.region, self._settings, now, self._past)
+        recollection.remember(self._store, self._survey, self._past)
+        self._forget_old_sightings(now)
+        checks = {n: c for n, c in plugins.load("checks").items() if c.platform == PLATFORM}
+        return audit.run(Snapshot([self._survey]), self._settings, checks)
+
+    def resolve(self, name: str) -> Subject:
+        known = self._survey.records(SERVERS)
+        matches = [server for server in known if server.id == name.lower()]
+        if not matches and not self._survey.is_complete(SERVERS):
+            gaps = "; ".join(self._survey.section(SERVERS).gaps)
+            raise FairhopError(f"cannot tell which server {quoted(name)} is: {gaps}")
+        matches = matches or [s for s in known if s.name == name and not s.is_soft_deleted]
+        if not matches:
+            raise FairhopError(f"no server has the id or name {quoted(name)}")
+        if len(matches) > 1:
+            ids = some([server.id for server in matches])
+            raise FairhopError(
+                f"{len(matches)} servers are called {quoted(name)}; give an id: {ids}"
+            )
+        return Subject("server", matches[0].id, matches[0].name)
+
+    def look(self, case: Case) -> Observation:
+        if case.kind not in _CHECKS:
+            return Unknown(f"this fairhop does not know cases of kind {case.kind}")
+        try:
+            if case.kind == kinds.STRAY_ALLOCATION:
+                return self._look_at_allocation(case)
+            server = read_server(self._api, case.subject.id)
+            return self._look_at_server(case, server) if server else self._look_at_remains(case)
+        except ApiError as error:
+            return Unknown(str(error))
+
+    def _look_at_server(self, case: Case, server: Server) -> Observation:
+        if server.is_soft_deleted:
+            return Ended("it is soft-deleted, and Nova will reclaim it")
+        past = self._past
+        if case.kind in (kinds.UNCLAIMED, kinds.DELETED_PROJECT):
+            past = recollection.recall(self._store, self._settings, server.id)
+        site = closeup.of_server(
+            self._api, server, case.kind, self._survey, past, self._settings, self._now()
+        )
+        if not site.is_complete(ACTIONS):
+            return Unknown(site.section(ACTIONS).gaps[0])
+        finding = self._judge(case, site)
+        if isinstance(finding, Unknown):
+            return finding
+        plan = Plan(ladder.DELETE, self._steps.delete(server))
+        objection = None
+        if case.kind == kinds.UNCLAIMED:
+            if server.task_state == "powering-off":  # Or we could not start it again.
+                return Unknown("it is being stopped")
+            plan = ladder.plan(case, server, self._steps, self._settings)
+            objection = ladder.objection(case, server)
+        undo = ladder.undo(case, server, site.records(ACTIONS), self.user, self._steps)
+        if isinstance(finding, str) or objection:
+            return NoLeak(objection or str(finding), undo)
+        return Present(finding, plan, undo)
+
+    def _look_at_remains(self, case: Case) -> Observation:
+        """Nova answered 404, as it also does for a server that is deleting in a down cell."""
+        if gaps := read_services(self._api).gaps:
+            return Unknown(gaps[0])
+        traced = trace(self._api, case.subject.id, self._past.former_servers, self._now())
+        if isinstance(traced, Server):
+            return Unknown("Nova has just answered both that it is gone and that it is there")
+        seen = read_allocations(self._api, case.subject.id)
+        if seen.allocations and not (traced.was_deleted and case.revision):
+            return Ended("its record is gone; its allocation is left for the audit to judge")
+        if seen.allocations:
+            release = Plan("release", [self._steps.release(case.subject.id, seen)])
+            return Leftover("its allocation is left", release)
+        inventory = fresh_inventory(self._past, case.node or "", self._now(), self._settings)
+        if inventory is None:
+            return Ended("record and allocation are gone; no inventory shows the guest")
+        if any(guest.id == case.subject.id for guest in inventory.guests):
+            return Leftover(f"the latest inventory of {case.node} still shows its guest")
+        return Ended("record, allocation and guest are gone")
+
+    def _look_at_allocation(self, case: Case) -> Observation:
+        consumer = case.subject.id
+        seen = read_allocations(self._api, consumer)
+        if not seen.allocations:
+            return Ended("the allocation is gone")
+        site = closeup.of_allocation(
+            self._api, consumer, seen, self._survey, self._past, self._now()
+        )
+        finding = self._judge(case, site)
+        if isinstance(finding, Finding):
+            return Present(finding, Plan("release", [self._steps.release(consumer, seen)]))
+        return NoLeak(finding) if isinstance(finding, str) else finding
+
+    def _judge(self, case: Case, site: Site) -> Finding | Unknown | str:
+        """The case's finding, if a fresh audit of its subject still makes it. Else why not."""
+        settings = {**self._settings, **(_NO_PATIENCE if case.attempts else {})}
+        checks = {check.__name__: check for check in _CHECKS[case.kind]}
+        report = audit.run(Snapshot([site]), settings, checks)
+        if not report.complete and report.not_checked:
+            return Unknown(report.not_checked[0].reason)
+        for finding in report.findings:
+            if finding.leak and finding.leak.kind == case.kind:
+                ours = _CHECKS[case.kind] is _DELETION_CHECKS and self._reset_is_ours(case, site)
+                leak = replace(finding.leak, confirmed=True) if ours else finding.leak
+                return replace(finding, check="", leak=leak)
+        if report.not_checked:
+            return report.not_checked[0].reason
+        if case.kind == kinds.UNCLAIMED:
+            return "its project has seen it, or can no longer sign in"
+        return "it no longer looks like a leak"
+
+    def _reset_is_ours(self, case: Case, site: Site) -> bool:
+        """A deletion looks doubtful after a reset, but not if we died before the next step."""
+        latest = site.records(ACTIONS)[0]
+        return bool(case.attempts) and (not latest.is_reset or latest.user == self.user)
+
+    def _forget_old_sightings(self, now: datetime) -> None:
+        if not self._past.sightings or not self._survey.is_complete(SERVERS):
+            return
+        keep = {server.id for server in self._survey.records(SERVERS)}
+        horizon = (now - _SIGHTINGS_KEPT).timestamp()
+        keep |= {sight[0] for sight, at in self._past.sightings.items() if at > horizon}
+        if gone := {sight[0] for sight in self._past.sightings} - keep:
+            self._store.sightings.forget(gone)

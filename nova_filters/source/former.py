@@ -1,0 +1,99 @@
+"""Servers that Nova no longer has, but that may have left a guest or an allocation behind."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from nova_filters.api.client import Reader
+from nova_filters.sections import FormerServer, Inventory, Server, Service
+from nova_filters.source.reading import Reading, read_each
+from nova_filters.source.servers import read_deleted, read_server
+
+__all__ = ["add_local_deletes", "trace", "trace_all"]
+
+# Twice the default of running_deleted_instance_poll_interval, by which nova-compute reaps.
+_REAPED_AFTER = timedelta(hours=1)
+
+
+def trace(
+    api: Reader, server_id: str, remembered: Mapping[str, FormerServer], now: datetime
+) -> Server | FormerServer:
+    """Look for an id among the live servers, then the deleted ones, then in our memory."""
+    if server := read_server(api, server_id):
+        return server
+    earlier = remembered.get(server_id)
+    if earlier and earlier.was_deleted:
+        return earlier
+    nameless = FormerServer(id=server_id, name=server_id, gone_by=now, was_deleted=False)
+    return _deleted_record(api, server_id) or earlier or nameless
+
+
+def trace_all(
+    api: Reader,
+    ids: Iterable[str],
+    servers: Reading[Server],
+    remembered: Mapping[str, FormerServer],
+    now: datetime,
+    workers: int,
+) -> Reading[FormerServer]:
+    """Also adds to `servers` the ids that are live after all, as soft-deleted ones are."""
+    unlisted = {each: each for each in ids if each not in servers.found}
+    traced = read_each(unlisted, lambda i: trace(api, i, remembered, now), "the record", workers)
+    servers.found.update({i: s for i, s in traced.found.items() if isinstance(s, Server)})
+    servers.gaps += traced.gaps
+    former = {i: s for i, s in traced.found.items() if isinstance(s, FormerServer)}
+    return Reading(former, traced.gaps)
+
+
+def add_local_deletes(
+    api: Reader,
+    former: Reading[FormerServer],
+    services: Mapping[str, Service],
+    inventories: Mapping[str, Inventory],
+    remembered: Mapping[str, FormerServer],
+    now: datetime,
+) -> None:
+    """Add the servers deleted while their host was down, until their guest is known to be gone."""
+    local = {each.id: each for each in remembered.values() if each.local}
+    for service in (service for service in services.values() if service.up is False):
+        with former.attempt(f"list the servers deleted from {service.host}"):
+            local.update(_deleted_while_down(api, service))
+    for each in local.values():
+        inventory = inventories.get(each.host or "")
+        if inventory and inventory.taken_at > each.gone_by:
+            if any(guest.id == each.id for guest in inventory.guests):
+                former.found[each.id] = each
+            elif each.id in former.found:  # Its allocation is left, but not its guest.
+                former.found[each.id] = replace(each, local=False)
+        elif each.host and each.host in services:
+            with former.attempt(f"look for the deleted server {each.id}"):
+                if followed := _follow(api, each, services[each.host], now):
+                    former.found[each.id] = followed
+
+
+def _deleted_while_down(api: Reader, host: Service) -> dict[str, FormerServer]:
+    if host.last_seen is None:
+        return {}
+    since = {"changes-since": f"{host.last_seen:%Y-%m-%dT%H:%M:%SZ}"}
+    return {
+        each.id: replace(each, local=True)
+        for each in read_deleted(api, host=host.host, **since)
+        if each.host == host.host and each.gone_by > host.last_seen
+    }
+
+
+def _follow(api: Reader, each: FormerServer, host: Service, now: datetime) -> FormerServer | None:
+    """None once nova-compute has been back for long enough to reap it, and could."""
+    if each.archived:
+        return each
+    if not host.up:
+        return replace(each, host_back_at=None)
+    if _deleted_record(api, each.id) is None:
+        return replace(each, archived=True)
+    back_at = each.host_back_at or now
+    return replace(each, host_back_at=back_at) if now - back_at < _REAPED_AFTER else None
+
+
+def _deleted_record(api: Reader, server_id: str) -> FormerServer | None:
+    return next((each for each in read_deleted(api, uuid=server_id) if each.id == server_id), None)

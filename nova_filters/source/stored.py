@@ -1,0 +1,101 @@
+"""Copies the store's evidence into a Site: guest inventories, and what owners have seen."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timezone
+
+from fairhop.policy.orphans import recording_since
+from fairhop.settings import Settings
+from fairhop.snapshot import Site
+from fairhop.words import some
+from nova_filters.middleware import FRESH_SECONDS, LISTED, NAMED
+from nova_filters.sections import (
+    API_HOSTS,
+    INVENTORIES,
+    SIGHTINGS,
+    ApiHost,
+    Inventory,
+    Server,
+    Sighting,
+)
+from nova_filters.source.recollection import Recollection
+
+__all__ = ["fresh_inventory", "put_claims", "put_inventories"]
+
+
+def _spellings(host: str) -> tuple[str, str]:
+    return host.lower(), host.lower().partition(".")[0]
+
+
+def fresh_inventory(
+    past: Recollection, host: str, now: datetime, settings: Settings
+) -> Inventory | None:
+    """Inventories are stored under the host's name in lower case, with or without its domain."""
+    for name in _spellings(host):
+        inventory = past.inventories.get(name)
+        if inventory and now - inventory.taken_at <= settings["inventory_max_age"]:
+            return Inventory(host=host, taken_at=inventory.taken_at, guests=inventory.guests)
+    return None
+
+
+def put_inventories(
+    site: Site, past: Recollection, hosts: Iterable[str], settings: Settings
+) -> None:
+    if past.failure:
+        site.put_failed(INVENTORIES, past.failure)
+    elif not past.inventories:
+        site.put_not_configured(INVENTORIES, "no host has run `fairhop guests` into the store")
+    else:
+        found = {host: fresh_inventory(past, host, site.taken_at, settings) for host in hosts}
+        lacking = [host for host, inventory in found.items() if inventory is None]
+        gaps = [f"no recent guest inventory from {some(lacking)}"] if lacking else []
+        site.put(INVENTORIES, filter(None, found.values()), gaps)
+
+
+def put_claims(
+    site: Site, past: Recollection, servers: Mapping[str, Server], settings: Settings
+) -> None:
+    if not settings["api_hosts"]:
+        for key in (SIGHTINGS, API_HOSTS):
+            site.put_not_configured(key, "api_hosts does not name the API hosts that record claims")
+        return
+    if past.failure:
+        for key in (SIGHTINGS, API_HOSTS):
+            site.put_failed(key, past.failure)
+        return
+    by_owner: dict[str, set[str]] = {}
+    for server, project, how in past.sightings:
+        if server in servers and servers[server].project == project:
+            by_owner.setdefault(server, set()).add(how)
+    site.put(
+        SIGHTINGS,
+        (
+            Sighting(server=s, listed_only=NAMED not in how and LISTED in how)
+            for s, how in by_owner.items()
+        ),
+    )
+    _put_api_hosts(site, past, {host.lower() for host in settings["api_hosts"]})
+
+
+def _put_api_hosts(site: Site, past: Recollection, declared: set[str]) -> None:
+    fresh_after = site.taken_at.timestamp() - FRESH_SECONDS
+    recording, silent = [], []
+    for host in declared:
+        runs = past.recordings.get(host, [])
+        since = recording_since(runs, fresh_after)
+        if since is None:
+            silent.append(host)
+            continue
+        through = min(run.through for run in runs if not run.closed and run.through >= fresh_after)
+        recording.append(ApiHost(host=host, since=_moment(since), through=_moment(through)))
+    gaps = [f"claims are not being recorded on API host {some(silent)}"] if silent else []
+    # One that was left out may also have served requests before it began to record.
+    active = {
+        h for h, runs in past.recordings.items() if any(r.through >= fresh_after for r in runs)
+    }
+    if undeclared := active - declared:
+        gaps.append(f"api_hosts does not name {some(undeclared)}, where nova-api is recording")
+    site.put(API_HOSTS, recording, gaps)
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, timezone.utc)
