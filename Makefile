@@ -56,5 +56,6 @@ $(VENV)/.lint: $(VENV)/.test lint-requirements.txt
 	touch $@
 
 $(VENV)/.lab: $(VENV)/.test tests/live/requirements.txt
+	tests/live/install-packages.sh lab
 	$(INSTALL) --requirement tests/live/requirements.txt
 	touch $@

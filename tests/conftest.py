@@ -6,6 +6,8 @@ from hypothesis import settings
 
 from fairhop import settings as fairhop_settings
 from fairhop.cli.app import main
+from fairhop.store import Store
+from tests.reaping import Rig
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -33,6 +35,7 @@ class Result:
 def fairhop(capsys, monkeypatch, tmp_path):
     """Run the command line in this process, away from this machine's own configuration."""
     monkeypatch.setattr(fairhop_settings, "DEFAULT_FILE", tmp_path / "absent.conf")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
     def run(*arguments):
         capsys.readouterr()
@@ -53,3 +56,13 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(str(tmp_path / "store.db"), writable=True)
+
+
+@pytest.fixture
+def rig(store):
+    return Rig(store)

@@ -21,11 +21,16 @@ def cloud_lab():
 
 
 @pytest.fixture
-def admin(cloud_lab, monkeypatch):
-    """The lab, without servers, and as the only cloud that a command can find."""
+def lab_environment(cloud_lab, monkeypatch):
+    """The lab is the only cloud that a command can find."""
     for name in [name for name in os.environ if name.startswith("OS_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(layout.CLOUDS_YAML))
+
+
+@pytest.fixture
+def admin(lab_environment):
+    """An administrator of the lab, which has no servers."""
     client = Client()
     client.delete_all_servers()
     return client

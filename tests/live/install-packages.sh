@@ -8,6 +8,8 @@ for part in "$@"; do
     lab)
         PATH=$PATH:/usr/sbin command -v mariadbd >/dev/null || missing+=(mariadb-server)
         [[ -x /usr/lib/rabbitmq/bin/rabbitmq-server ]] || missing+=(rabbitmq-server)
+        # libvirt-python has no wheel.
+        pkg-config --exists libvirt 2>/dev/null || missing+=(libvirt-dev pkg-config gcc python3-dev)
         ;;
     browser)
         command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)

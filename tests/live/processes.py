@@ -50,12 +50,12 @@ class Processes:
         record = {"pid": child.pid, "started": _started(child)}
         (self._run / name).write_text(json.dumps(record))
 
-    def run(self, name, command, env):
+    def run(self, name, command, env, ok=(0,)):
         """Run a set-up step to its end."""
         with self._open_log(name) as log:
             words = [str(word) for word in command]
             step = subprocess.run(words, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-        if step.returncode:
+        if step.returncode not in ok:
             raise LabError(f"{' '.join(words)} failed; see {self.log_file(name)}")
 
     def stop(self, *names, sig=signal.SIGTERM):

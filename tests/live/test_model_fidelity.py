@@ -6,11 +6,17 @@ import re
 import pytest
 
 from fairhop import settings
+from nova_filters.api.client import Reader
 from nova_filters.api.keystone import Connection
+from nova_filters.reaper.steps import Steps
 from nova_filters.source.collector import collect
+from nova_filters.source.projects import read_missing_projects
+from nova_filters.source.reading import Reading
+from nova_filters.source.servers import read_actions, read_deleted, read_server
 from sim_harness.cloud import ModelApi
 from tests.live.cloud_lab import faults
-from tests.samples import small_cloud
+from tests.live.processes import wait_for
+from tests.samples import NOW, small_cloud
 
 ID = re.compile(r"(req-)?[0-9a-f-]{32,36}")
 TIME = re.compile(r"\d{4}-\d\d-\d\dT.*")
@@ -24,7 +30,9 @@ def facts(value, where):
         return {fact for item in value for fact in facts(item, f"{where}[]")}
     if isinstance(value, str) and TIME.fullmatch(value):
         return {(where, re.sub(r"\d", "0", value))}
-    return {(where, value if where.endswith(("status", "state")) else type(value).__name__)}
+    return {
+        (where, value if where.endswith(("status", "state", "action")) else type(value).__name__)
+    }
 
 
 class Recorder:
@@ -33,23 +41,40 @@ class Recorder:
 
     def send(self, method, service, path, query, body=None):
         answer = self._transport.send(method, service, path, query, body)
-        self.facts |= facts(json.loads(answer.content), f"{answer.status} {ID.sub('*', path)} ")
+        self.facts |= facts(
+            json.loads(answer.content or "[]"), f"{answer.status} {ID.sub('*', path)} "
+        )
         return answer
 
     def collect(self):
         collect(self, "cloud", "", settings.defaults(api_concurrency=1))
 
+    def reset_and_delete(self, server_id):
+        """The reaper's own steps and reads, up to the server's end."""
+        api = Reader(self)
+        server = read_server(api, server_id)
+        reset, delete = Steps(self).delete(server)
+        reset.perform()
+        read_server(api, server_id)
+        read_actions(api, server_id)
+        delete.perform()
+        wait_for(lambda: read_deleted(api, uuid=server_id), "the delete")
+        read_server(api, server_id)
+        read_missing_projects(api, [server.project, "0" * 32], Reading(), {}, NOW)
+
 
 @pytest.fixture
 def model_facts():
     cloud, project, _ = small_cloud()
-    cloud.lose_delete(cloud.boot("stuck", project, cloud.hosts["c1"]))
+    stuck = cloud.boot("stuck", project, cloud.hosts["c1"])
+    cloud.delete(stuck, lost=True)
     cloud.migrate(cloud.boot("moving", project, cloud.hosts["c1"]), cloud.hosts["c2"])
     cloud.boot("hidden", project, cloud.hosts["c5"])
     recorder = Recorder(ModelApi(cloud))
     recorder.collect()
     cloud.down_cells.add("cell2")
     recorder.collect()
+    recorder.reset_and_delete(stuck.id)
     return recorder.facts
 
 
@@ -64,5 +89,6 @@ def test_the_models_answers_have_the_real_shapes(admin, tenant_a, model_facts):
     recorder.collect()
     with faults.cell_down("cell2"):
         recorder.collect()
+    recorder.reset_and_delete(stuck)
     assert len(model_facts) > 50
     assert model_facts - recorder.facts == set()

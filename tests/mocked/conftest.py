@@ -2,6 +2,8 @@
 
 import os
 import re
+from datetime import datetime, timedelta, timezone
+from email.utils import format_datetime
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -25,6 +27,7 @@ class Http:
     def __init__(self, mock):
         self.mock = mock
         self.cloud, self.a, self.b = small_cloud()
+        self.skew = timedelta()
         self.api = ModelApi(self.cloud, max_limit=3)
         for service, url in URLS.items():
             mock.register_uri(requests_mock.ANY, re.compile(url), content=self._serve(service))
@@ -58,6 +61,7 @@ class Http:
                 request.method, service, url.path, dict(parse_qsl(url.query)), body
             )
             context.status_code = answer.status
+            context.headers["Date"] = format_datetime(datetime.now(timezone.utc) + self.skew, True)
             return answer.content
 
         return serve

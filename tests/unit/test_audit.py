@@ -61,7 +61,7 @@ def test_with_every_host_disabled_a_share_is_unknown_not_zero():
 def test_a_stuck_deletion_grows_more_severe(age, severity):
     cloud, a, _ = small_cloud()
     server = cloud.boot("stuck", a, cloud.hosts["c1"])
-    cloud.lose_delete(server)
+    cloud.delete(server, lost=True)
     cloud.advance(age)
     server.updated = cloud.now  # As the owner's retries do.
     findings = found(audit_of(cloud), "openstack.stuck-deletion")

@@ -14,7 +14,7 @@ def saved(write):
     def save(age, name="stuck", cell_down=False):
         cloud, project, _ = small_cloud()
         project.name = name
-        cloud.lose_delete(cloud.boot(name, project, cloud.hosts["c1"]))
+        cloud.delete(cloud.boot(name, project, cloud.hosts["c1"]), lost=True)
         cloud.advance(age)
         cloud.down_cells = {"cell2"} if cell_down else set()
         return write("s.json", snapshot.dumps(snapshot_of(cloud)))
@@ -83,6 +83,13 @@ def test_a_mistake_gets_one_line(fairhop, arguments, status, complaint):
     result = fairhop(*arguments)
     assert result.status == status
     assert complaint in result.error_line
+
+
+def test_a_report_does_not_overwrite_its_snapshot(fairhop, saved):
+    file = saved(100)
+    before = file.read_bytes()
+    assert fairhop("audit", "--snapshot", file, "-o", file).status == 2
+    assert file.read_bytes() == before
 
 
 def test_no_command_shows_the_help(fairhop):

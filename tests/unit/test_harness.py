@@ -1,9 +1,10 @@
 import pytest
 
-from fairhop import plugins
+from fairhop import audit, plugins
+from fairhop.snapshot import Snapshot
 from sim_harness import demo_cloud
 from sim_harness.experiments.locality import Locality
-from tests.samples import NOW, audit_of
+from tests.samples import NOW
 
 LOCALITY = ("sim", "run", "locality", "--set", "trials=4", "-f", "json")
 
@@ -37,8 +38,10 @@ def test_a_seed_decides_the_outcome(fairhop):
 
 
 def test_the_audit_finds_what_the_demo_planted_and_nothing_else():
-    cloud, problems = demo_cloud.build(NOW)
-    found = {(finding.check, finding.subject.id) for finding in audit_of(cloud).findings}
+    site, problems = demo_cloud.build(NOW)
+    found = {
+        (finding.check, finding.subject.id) for finding in audit.run(Snapshot([site])).findings
+    }
     assert found == {(problem.check, problem.subject) for problem in problems}
 
 

@@ -5,12 +5,12 @@ import pytest
 from fairhop import audit, snapshot
 from fairhop.errors import FairhopError
 from sim_harness import demo_cloud
-from tests.samples import NOW, snapshot_of
+from tests.samples import NOW
 
 
 @pytest.fixture(scope="module")
 def taken():
-    return snapshot_of(demo_cloud.build(NOW)[0])
+    return snapshot.Snapshot([demo_cloud.build(NOW)[0]])
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import argparse
 import signal
 import sys
 
-from tests.live.cloud_lab import faults, lab, layout
+from tests.live.cloud_lab import faults, guests, lab, layout
 from tests.live.cloud_lab.services import COMMANDS
 from tests.live.processes import LabError
 
@@ -17,7 +17,7 @@ def up(args):
 def status(args):
     running = lab.processes.running()
     for name in COMMANDS:
-        print(f"{name:18} {'running' if name in running else 'stopped'}")
+        print(f"{name:18} {f'pid {running[name].pid}' if name in running else 'stopped'}")
 
 
 def hold(fault):
@@ -43,6 +43,12 @@ def parse():
 
     command("up", "start a new, empty cloud", up)
     command("down", "stop it", lambda args: lab.down())
+    sub = command(
+        "libvirt",
+        "print a libvirt URI that shows a host's guests as they are now",
+        lambda args: print(guests.libvirt_uri(args.host)),
+    )
+    sub.add_argument("host", choices=layout.HOSTS)
     command("status", "list its services", status)
     sub = command("stop", "kill a service", lambda args: hold(faults.service_down(args.service)))
     sub.add_argument("service", choices=COMMANDS)

@@ -74,6 +74,9 @@ class Client:
         return {service["host"]: service for service in listing}
 
     def delete_all_servers(self):
+        soft = self.compute.get("/servers?all_tenants=1&status=SOFT_DELETED").json()["servers"]
+        for server in soft:
+            self.act(server["id"], "forceDelete")
         for server in self.servers():
             if server[TASK]:
                 self.act(server["id"], "os-resetState", {"state": "error"})

@@ -132,7 +132,14 @@ def _write_cinder():
 
 
 def _write_nova():
-    shutil.copy(_SHIPPED / "nova/api-paste.ini", ETC)
+    paste = (_SHIPPED / "nova/api-paste.ini").read_text()
+    (ETC / "api-paste.ini").write_text(
+        paste.replace(" keystonecontext ", " keystonecontext fairhop ")
+        + "\n[filter:fairhop]\npaste.filter_factory = nova_filters.middleware:filter_factory\n"
+    )
+    _write(
+        layout.FAIRHOP_CONF, fairhop={"store": database_url("fairhop"), "api_hosts": "controller"}
+    )
     _write(
         "nova.conf",
         DEFAULT={
@@ -160,6 +167,7 @@ def _write_nova():
         cinder=_SERVICE_USER,
         service_user={"send_service_user_token": True, **_SERVICE_USER},
         keystone_authtoken=_AUTHTOKEN,
+        fairhop={"store": database_url("fairhop")},
     )
     for cell in layout.CELLS:
         _write(

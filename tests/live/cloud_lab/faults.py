@@ -69,6 +69,24 @@ def cell_refusing(cell):
 
 
 @contextlib.contextmanager
+def soft_deletes():
+    """Restart the API so that it keeps deleted servers, for their owners to restore."""
+    conf = layout.ETC / "nova.conf"
+    usual = conf.read_text()
+
+    def restart_with(text):
+        conf.write_text(text)
+        lab.processes.stop("nova-api")
+        lab.start("nova-api")
+
+    try:
+        restart_with(f"{usual}\n[DEFAULT]\nreclaim_instance_interval = 3600\n")
+        yield
+    finally:
+        restart_with(usual)
+
+
+@contextlib.contextmanager
 def driver_fault(host, fault):
     """`fault` is hang-spawn, fail-spawn, hang-destroy or fail-destroy."""
     flag = layout.STATE / host / "faults" / fault

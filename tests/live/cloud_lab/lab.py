@@ -30,6 +30,7 @@ def is_up():
 def up():
     """Start a new, empty cloud in place of any earlier one."""
     began = time.monotonic()
+    print("Starting the lab, in four steps of about a minute or less.", file=sys.stderr)
     down()
     _check_ports()
     shutil.rmtree(layout.FOLDER, ignore_errors=True)
@@ -68,9 +69,9 @@ def sql(statement, *parameters):
         return cursor.fetchall()
 
 
-def nova_manage(*arguments, cell=None):
+def nova_manage(*arguments, cell=None, ok=(0,)):
     files = config_files("nova", cell) if cell else config_files("nova")
-    processes.run("setup-nova", ["nova-manage", *files, *arguments], ENV)
+    processes.run("setup-nova", ["nova-manage", *files, *arguments], ENV, ok)
 
 
 def _wait(condition, what):

@@ -7,6 +7,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 ROOT = Path(os.environ.get("FAIRHOP_LAB_DIR") or HERE.parents[2] / ".lab").absolute()
 CLOUDS_YAML = ROOT / "clouds.yaml"
+FAIRHOP_CONF = ROOT / "fairhop.conf"
 FOLDER = ROOT / "openstack"
 ETC = FOLDER / "etc"
 STATE = FOLDER / "state"
@@ -36,7 +37,7 @@ CELL_OF = {host: cell for cell, hosts in CELLS.items() for host in hosts}
 HOSTS = tuple(CELL_OF)
 PROJECTS = ("tenant-a", "tenant-b")
 # Each has a user of the same name, so that one can be locked out alone.
-DATABASES = ("keystone", "placement", "glance", "cinder", "nova_api", "cell0", *CELLS)
+DATABASES = ("keystone", "placement", "glance", "cinder", "fairhop", "nova_api", "cell0", *CELLS)
 
 
 def url(service, path=""):

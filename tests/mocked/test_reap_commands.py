@@ -1,0 +1,103 @@
+import json
+import os
+import signal
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
+from fairhop.errors import FairhopError
+from fairhop.reaper.run import Reaper
+
+CLOUD = ("--os-cloud", "mock")
+
+
+@pytest.fixture
+def stuck(http):
+    http.cloud.now = datetime.now(timezone.utc) - timedelta(minutes=5)
+    server = http.cloud.boot("stuck\x1b", http.a, http.cloud.hosts["c1"])
+    http.cloud.delete(server, lost=True)
+    return server
+
+
+def test_a_dry_run_then_the_deed_then_the_journal(fairhop, http, stuck):
+    dry = fairhop("reap", *CLOUD, "--once")
+    assert (dry.status, {method for method, _ in http.calls()}) == (0, {"GET"})
+    assert r"Would destroy: server stuck\x1b" in dry.out
+    done = fairhop("reap", *CLOUD, "--once", "--apply", "-f", "json")
+    assert (done.status, done.json["items"][0]["state"], stuck.vm_state) == (0, "ended", "deleted")
+    journal = fairhop("journal", stuck.id).out
+    assert all(text in journal for text in ("as operator", "Its owner deleted it", "ended"))
+    assert fairhop("journal", "other", "-f", "json").json == {"entries": [], "open_cases": []}
+
+
+def test_the_grace_holds_a_retry_back(fairhop, stuck):
+    assert "No leaks found" in fairhop("reap", *CLOUD, "--once", "--apply", "--grace", "1h").out
+
+
+def test_the_audit_never_writes_to_the_store(fairhop, stuck, tmp_path):
+    store = tmp_path / "state/fairhop/store.db"
+    fairhop("audit", *CLOUD)
+    assert not store.exists()
+    fairhop("reap", *CLOUD, "--once")
+    before = store.read_bytes()
+    assert (fairhop("audit", *CLOUD).status, store.read_bytes()) == (0, before)
+    assert fairhop("audit", *CLOUD, "--store", tmp_path / "typo.db").status == 4
+
+
+def test_a_skewed_clock_is_read_from_novas_answers(fairhop, http, stuck):
+    http.skew = timedelta(minutes=10)
+    assert "behind the platform's" in fairhop("reap", *CLOUD, "--once", "--apply").error_line
+    assert stuck.vm_state == "active"
+
+
+def test_a_saved_snapshot_can_be_previewed_but_not_applied(fairhop, stuck, tmp_path):
+    fairhop("snapshot", *CLOUD, "-o", tmp_path / "s.json")
+    assert "1 would act" in fairhop("reap", "--snapshot", tmp_path / "s.json").out
+    for more in ([], CLOUD):
+        refused = fairhop("reap", "--snapshot", tmp_path / "s.json", "--apply", *more)
+        assert (refused.status, "saved snapshot" in refused.error_line) == (2, True)
+
+
+def test_a_misspelt_kind_is_refused(fairhop):
+    assert "did you mean 'unclaimed'" in fairhop("reap", *CLOUD, "--enable", "unclamed").error_line
+
+
+def test_terminate_shows_then_acts_and_says_what_it_refused(fairhop, http, stuck):
+    plain, locked = (http.cloud.boot(name, http.a, stuck.host) for name in ("plain", "locked"))
+    locked.locked = True
+    assert (fairhop("terminate", "plain", *CLOUD).status, plain.vm_state) == (0, "active")
+    assert fairhop("terminate", "plain", locked.id, *CLOUD, "--apply").status == 3
+    assert [s.vm_state for s in (plain, locked, stuck)] == ["deleted", "active", "active"]
+
+
+def test_the_daemon_outlives_a_failed_run_and_stops_on_sigterm(fairhop, stuck, mocker, write):
+    run, runs = Reaper.run, []
+
+    def flaky(self):
+        runs.append(self)
+        if len(runs) == 1:
+            raise FairhopError("Nova is away")
+        os.kill(os.getpid(), signal.SIGTERM)
+        return run(self)
+
+    mocker.patch.object(Reaper, "run", flaky)
+    conf = write("f.conf", "[fairhop]\nreap_interval = 1s")
+    result = fairhop("reap", *CLOUD, "--apply", "--config-file", conf)
+    assert (result.status, stuck.vm_state, result.err) == (0, "deleted", "fairhop: Nova is away\n")
+
+
+def test_an_imported_inventory_reaches_the_audit(fairhop, http, stuck, write):
+    guest = {"id": http.cloud.new_id(), "name": "ghost", "running": True}
+    inventory = {
+        "format": "fairhop-guests",
+        "version": 1,
+        "host": "C1",
+        "taken_at": datetime.now(timezone.utc).isoformat(),
+        "guests": [guest],
+    }
+    assert fairhop("guests", "--import", write("g.json", json.dumps(inventory))).status == 0
+    report = fairhop("audit", *CLOUD, "-f", "json").json
+    assert "openstack.ghost-guest" in {finding["check"] for finding in report["findings"]}
+    assert report["sites"][0]["gaps"] == ["no recent guest inventory from c2, c3, c4, c5"]
+    guest["id"] = "x; reboot"
+    assert fairhop("guests", "--import", write("g.json", json.dumps(inventory))).status == 1

@@ -1,0 +1,121 @@
+"""Creation-orphan control, from the policy to the reaper's ladder."""
+
+import pytest
+
+from fairhop.policy.orphans import Recording, recording_since
+from nova_filters.middleware import LISTED
+
+HOUR, DAY = 3600, 86400
+LADDER = (2 * HOUR, DAY, 7 * DAY)
+
+
+@pytest.mark.parametrize(
+    ("recordings", "since"),
+    [
+        ([], None),
+        ([(10, 100, False)], 10),
+        ([(10, 60, False)], None),
+        ([(10, 100, True)], None),
+        ([(0, 40, True), (30, 100, False)], 0),
+        ([(0, 20, True), (30, 100, False)], 30),
+        ([(0, 100, False), (0, 40, False), (45, 100, False)], 45),
+        ([(0, 100, False), (0, 40, False)], None),
+        ([(0, 100, False), (0, 100, False, 55)], 55),
+    ],
+    ids=[
+        "never",
+        "running",
+        "gone silent",
+        "stopped",
+        "rolling restart",
+        "restart with a gap",
+        "a worker died and was replaced",
+        "a worker is silent",
+        "a worker dropped a sighting",
+    ],
+)
+def test_since_when_a_host_has_been_recording(recordings, since):
+    assert recording_since([Recording(*each) for each in recordings], fresh_after=70) == since
+
+
+def test_an_unclaimed_server_is_marked_then_stopped_then_deleted(rig):
+    server = rig.boot(seen=False)
+    history = []
+    for wait in LADDER:
+        rig.reap(wait - 1)
+        history.append((list(server.tags), server.vm_state))
+        rig.reap(1)
+    marked = ["fairhop:unclaimed"]
+    assert history == [([], "active"), (marked, "active"), (marked, "stopped")]
+    assert server.vm_state == "deleted"
+
+
+@pytest.mark.parametrize("stages", [1, 2])
+@pytest.mark.parametrize(
+    "sign",
+    [
+        lambda rig, server: rig.see(server),
+        lambda rig, server: rig.see(server, LISTED),
+        lambda rig, server: rig.cloud.record(server, "lock"),
+        lambda rig, server: server.tags.append("fairhop:claimed"),
+        lambda rig, server: server.tags.clear(),
+        lambda rig, server: vars(rig.a).update(enabled=False),
+        lambda rig, server: rig.settings["unclaimed_projects"].clear(),
+        lambda rig, server: (rig.cloud.advance(60), rig.restart_recorder()),
+    ],
+    ids=["shown", "listed", "acted on", "tagged", "unmarked", "disabled", "opted out", "a gap"],
+)
+def test_any_sign_of_the_owner_cancels_it_and_puts_the_server_back(rig, sign, stages):
+    server = rig.boot(seen=False)
+    for wait in LADDER[:stages]:
+        rig.reap(wait)
+    sign(rig, server)
+    assert rig.states(30 * DAY) == {"server": "cancelled"}
+    assert server.vm_state == "active"
+    assert "fairhop:unclaimed" not in server.tags
+
+
+def test_a_server_that_someone_else_had_stopped_is_not_started(rig):
+    server = rig.boot(seen=False)
+    server.vm_state = "stopped"
+    rig.cloud.record(server, "stop", by=("boss", "admin"))
+    for wait in LADDER[:2]:
+        rig.reap(wait)
+    rig.see(server)
+    assert (rig.states(), server.vm_state) == ({"server": "cancelled"}, "stopped")
+
+
+def test_while_an_api_host_is_not_recording_the_ladder_stands_still(rig):
+    rig.boot(seen=False)
+    rig.reap(2 * HOUR)
+    rig.recording = False
+    assert rig.reap(30 * DAY) == {
+        "server": ("waiting", "claims are not being recorded on API host api")
+    }
+    assert len(rig.api.writes) == 1
+
+
+def test_what_is_never_acted_on(rig):
+    rig.boot("older", seen=False)
+    rig.cloud.advance(1)
+    rig.restart_recorder()
+    rig.see(rig.boot("listed", seen=False), LISTED)
+    rig.boot("not opted in", project=rig.b, seen=False)
+    rig.boot("heat", seen=False).metadata["metering.stack"] = "x"
+    rig.boot("amphora-1", seen=False)
+    rig.boot("service", project=rig.cloud.add_project("service"), seen=False)
+    assert rig.findings(DAY).keys() == {
+        ("listed-only-server", "listed"),
+        ("unclaimed-server", "not opted in"),
+    }
+    assert any("1 server with no claim" in n.reason for n in rig.target().survey().not_checked)
+    rig.reap()
+    assert rig.api.writes == []
+
+
+def test_a_declared_host_that_never_recorded_and_an_undeclared_one_are_gaps(rig):
+    rig.boot(seen=False)
+    rig.cloud.advance(DAY)
+    report = rig.target(api_hosts=["other"]).survey()
+    assert report.findings == []
+    assert [gap.split()[-1] for gap in report.sites[0].gaps] == ["other", "recording"]
