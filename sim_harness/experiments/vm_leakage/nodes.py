@@ -1,0 +1,55 @@
+"""The node controllers, where creation control runs."""
+
+from fairhop.policy import orphans
+from sim_harness.experiments.vm_leakage.ledger import Vm
+from sim_harness.experiments.vm_leakage.world import Steps, World
+
+__all__ = ["Nodes"]
+
+_LOOK_AGAIN_SECONDS = 60
+
+
+class Nodes:
+    """All of one cluster's. VMs have one size and their own messages, so their host is moot."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.room = world.p.cluster_slots
+
+    def start(self) -> Vm:
+        world = self._world
+        vm = Vm(created=world.env.now, booted=world.env.now + world.p.boot_seconds)
+        self.room -= 1
+        world.ledger.add(vm)
+        if world.control.watches_claims:
+            world.env.process(self._watch(vm))
+        return vm
+
+    def describe(self, vm: Vm) -> bool:
+        """Is it ready for its owner to log on?"""
+        vm.described = True
+        return vm.running and self._world.env.now >= vm.booted
+
+    def stop(self, vm: Vm, *, unclaimed: bool = False) -> None:
+        if vm.running:
+            self._world.ledger.remove(vm, unclaimed=unclaimed)
+            vm.running = False
+            self.room += 1
+
+    def _watch(self, vm: Vm) -> Steps[None]:
+        env, window = self._world.env, self._world.p.claim_window_seconds
+        yield env.timeout(vm.booted + window - env.now)
+        while vm.running:
+            verdict = orphans.judge_claim(
+                created=vm.created,
+                booted=vm.booted,
+                now=env.now,
+                claimed=vm.described,
+                watched_since=0,  # No node ever restarts.
+                window=window,
+            )
+            if verdict is orphans.Claim.UNCLAIMED:
+                self.stop(vm, unclaimed=True)
+            if verdict is not orphans.Claim.TOO_EARLY:
+                return
+            yield env.timeout(_LOOK_AGAIN_SECONDS)

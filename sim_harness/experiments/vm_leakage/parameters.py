@@ -1,0 +1,93 @@
+"""What can be set, and the four settings that every run compares."""
+
+import enum
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from fairhop.policy.backoff import Schedule
+from fairhop.policy.orphans import CLAIM_WINDOW
+
+__all__ = ["HOUR", "Control", "Parameters"]
+
+HOUR = 3600.0
+
+# The lower bounds keep simulated time moving.
+_Seconds = Annotated[float, Meta(ge=1, le=1e7)]
+_Hours = Annotated[float, Meta(ge=0.01, le=1e5)]
+_Count = Annotated[int, Meta(ge=1, le=1000)]
+_Share = Annotated[float, Meta(ge=0, le=1)]
+_Loss = Annotated[float, Meta(ge=0, lt=1)]
+
+_SHIPPED = Schedule()
+
+
+class Control(enum.Enum):
+    NONE = "No control"
+    TERMINATION = "Termination only"
+    CREATION = "Creation only"
+    BOTH = "Both"
+
+    @property
+    def watches_claims(self) -> bool:
+        return self in (Control.CREATION, Control.BOTH)
+
+    @property
+    def persists(self) -> bool:
+        return self in (Control.TERMINATION, Control.BOTH)
+
+
+class Parameters(msgspec.Struct, frozen=True):
+    # The paper's.
+    losses: tuple[_Loss, ...] = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
+    hours: Annotated[int, Meta(ge=1, le=100_000)] = 1000
+    claim_window_seconds: _Seconds = CLAIM_WINDOW
+    reply_timeout_seconds: _Seconds = 90
+    resend_seconds: _Seconds = _SHIPPED.interval
+    steady_resends: Annotated[int, Meta(ge=0, le=1000)] = _SHIPPED.steady_retries
+    cloud_persist_seconds: _Seconds = _SHIPPED.persist_for
+    # Ours, fitted to the paper's shares of unserved users.
+    headroom: Annotated[float, Meta(gt=0, le=1000)] = 4.3  # Capacity over mean demand.
+    terminate_attempts: _Count = 2
+    acknowledge: Literal["completion", "receipt"] = "completion"  # When a user is told "done".
+    # Ours, not fitted.
+    cluster_persist_seconds: _Seconds = 1800  # The paper says only "shorter".
+    users: Annotated[int, Meta(ge=1, le=10_000)] = 50
+    clusters: _Count = 5
+    min_vms: _Count = 10  # A request asks for between these two.
+    max_vms: _Count = 20
+    least_share: _Share = 0.5  # A cluster without room for this much of a request cannot take it.
+    hold_hours: _Hours = 8
+    think_hours: _Hours = 4
+    request_attempts: _Count = 8
+    request_pause_seconds: _Seconds = 900
+    boot_seconds: _Seconds = 180
+    describe_seconds: _Seconds = 60
+    describe_attempts: _Count = 20
+    intermediate_share: _Share = 0.2  # Of holds, those that give some VMs back early.
+
+    def __post_init__(self) -> None:
+        if len(self.loss_rates) < 2:
+            raise ValueError("losses needs at least two different rates, such as 1e-6,0.1")
+        if self.min_vms > self.max_vms:
+            raise ValueError(f"min_vms={self.min_vms} is above max_vms={self.max_vms}")
+        if self.cluster_slots < self.max_vms:
+            raise ValueError(
+                f"a cluster holds {self.cluster_slots} VMs, too few for max_vms={self.max_vms}; "
+                "raise headroom or users, or lower clusters"
+            )
+
+    @property
+    def loss_rates(self) -> list[float]:
+        return sorted(set(self.losses))
+
+    @property
+    def cluster_slots(self) -> int:
+        holding = self.users * self.hold_hours / (self.hold_hours + self.think_hours)
+        demand = holding * (self.min_vms + self.max_vms) / 2
+        return round(self.headroom * demand / self.clusters)
+
+    def schedule(self, persist_for: float) -> Schedule:
+        """The paper's terminators give up, where the reaper's would carry on."""
+        return Schedule(self.resend_seconds, self.steady_resends, persist_for, afterwards=None)

@@ -1,0 +1,93 @@
+"""A user, who asks for VMs, waits for them to boot, holds them and gives them back."""
+
+import math
+import random
+from collections.abc import Sequence
+
+import simpy
+
+from sim_harness.experiments.vm_leakage.controllers import Cloud, Grant
+from sim_harness.experiments.vm_leakage.ledger import Role, Vm
+from sim_harness.experiments.vm_leakage.parameters import HOUR
+from sim_harness.experiments.vm_leakage.world import Steps, World
+
+__all__ = ["User"]
+
+
+class User:
+    def __init__(self, world: World, cloud: Cloud, rng: random.Random) -> None:
+        self._world = world
+        self._cloud = cloud
+        self._rng = rng
+
+    def live(self) -> Steps[None]:
+        p = self._world.p
+        while True:
+            yield self._about(p.think_hours * HOUR)
+            grant = yield from self._request(self._rng.randint(p.min_vms, p.max_vms))
+            if grant is None:
+                self._world.ledger.tally.unserved += 1
+                continue
+            yield from self._await_boot(grant)
+            yield from self._hold(grant)
+            # It names the whole grant, so it also ends what an intermediate termination missed.
+            yield from self._terminate(grant, grant.vms, final=True)
+
+    def _about(self, mean_seconds: float) -> simpy.Event:
+        return self._world.env.timeout(self._rng.expovariate(1 / mean_seconds))
+
+    def _request(self, wanted: int) -> Steps[Grant | None]:
+        world = self._world
+        least = max(1, math.ceil(wanted * world.p.least_share))
+        for attempt in range(world.p.request_attempts):
+            if attempt:
+                yield self._about(world.p.request_pause_seconds)
+            if world.delivers():
+                # The cloud cannot tell a retry from a new request, and grants it afresh.
+                grant = self._cloud.run(least, wanted)
+                if world.delivers() and grant is not None:
+                    self._accept(grant, wanted)
+                    return grant
+        return None
+
+    def _accept(self, grant: Grant, wanted: int) -> None:
+        ledger = self._world.ledger
+        ledger.mark(grant.vms, Role.HELD)
+        ledger.tally.served += 1
+        ledger.tally.granted_vms += len(grant.vms)
+        ledger.tally.partial_grants += len(grant.vms) < wanted
+        ledger.tally.cramped_grants += grant.cramped
+
+    def _await_boot(self, grant: Grant) -> Steps[None]:
+        world, waiting = self._world, grant.vms
+        for _ in range(world.p.describe_attempts):
+            yield world.env.timeout(world.p.describe_seconds)
+            if world.delivers():
+                ready = self._cloud.describe(grant, waiting)
+                if world.delivers():
+                    waiting = [vm for vm in waiting if vm not in ready]
+            if not waiting:
+                return
+
+    def _hold(self, grant: Grant) -> Steps[None]:
+        env, p, rng = self._world.env, self._world.p, self._rng
+        remaining = rng.expovariate(1 / (p.hold_hours * HOUR))
+        if rng.random() < p.intermediate_share and len(grant.vms) > 1:
+            before = rng.uniform(0, remaining)
+            yield env.timeout(before)
+            spare = grant.vms[: rng.randrange(1, len(grant.vms))]
+            yield from self._terminate(grant, spare, final=False)
+            remaining -= before
+        yield env.timeout(remaining)
+
+    def _terminate(self, grant: Grant, vms: Sequence[Vm], *, final: bool) -> Steps[None]:
+        world = self._world
+        world.ledger.mark(vms, Role.RETURNED if final else Role.RETURNED_EARLY, pursuers=1)
+        for attempt in range(world.p.terminate_attempts):
+            if attempt:
+                yield world.env.timeout(world.p.reply_timeout_seconds)
+            if world.delivers():
+                done = self._cloud.terminate(grant, vms, final=final)
+                if world.delivers() and done:
+                    break
+        world.ledger.mark(vms, pursuers=-1)
