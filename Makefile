@@ -11,7 +11,7 @@ export UV_SYSTEM_CERTS ?= true
 export UV_DEFAULT_INDEX ?= $(INDEX)
 LAB := $(BIN)/python -m tests.live.cloud_lab
 
-.PHONY: demo test test-live lint lab-up lab-down clean
+.PHONY: demo test test-live test-labs lint lab-up lab-down clean
 
 demo: $(VENV)/.base
 	$(BIN)/fairhop demo
@@ -20,7 +20,9 @@ test: $(VENV)/.test
 	$(BIN)/pytest
 	$(BIN)/pytest tests/nova
 
-test-live: test $(VENV)/.lab
+test-live: test test-labs
+
+test-labs: $(VENV)/.lab
 	tests/live/install-packages.sh lab browser
 	$(BIN)/pytest tests/live
 

@@ -240,6 +240,7 @@ def test_a_volume_that_would_die_with_it_protects_a_server(operator, admin, tena
         lambda: tenant_a.volume.get(f"/volumes/{volume}").json()["volume"]["status"] == "available",
         volume,
     )
+    tenant_a.volume.post(f"/volumes/{volume}/action", json={"os-set_bootable": {"bootable": True}})
     disk = {
         "uuid": volume,
         "boot_index": 0,
@@ -288,11 +289,10 @@ def test_what_only_looks_like_a_leak(operator, admin, tenant_a, write, monkeypat
         for outage in (faults.cell_down, faults.cell_refusing):
             with outage("cell2"):
                 assert_nothing_is_a_leak()
-        for cloud in ("lab-tenant-a", "one-domain", "one-domain-scoped"):
-            result = operator.run("reap", "--once", "--apply", "--os-cloud", cloud)
-            print(cloud, result)
-            if result.status != 1:
-                assert_nothing_is_a_leak(cloud)
+        assert_nothing_is_a_leak("lab-tenant-a")
+        for cloud in ("other-domain-admin", "this-domain-reader"):
+            refused = operator.run("reap", "--once", "--apply", "--os-cloud", cloud)
+            assert "Nova answered 403" in refused.error_line
         with faults.service_down("keystone"):
             assert operator.run("reap", "--once", "--apply", "--os-cloud", "lab").status == 1
     assert operator.journal()["entries"] == entries
@@ -305,7 +305,7 @@ def test_what_only_looks_like_a_leak(operator, admin, tenant_a, write, monkeypat
 
 
 def add_narrow_clouds(admin, write, monkeypatch):
-    """An administrator whose token is scoped to a domain that holds none of the projects."""
+    """Add clouds whose tokens are scoped to one domain."""
     name = f"other-{uuid.uuid4().hex[:6]}"
     domain = admin.identity.post("/domains", json={"domain": {"name": name}}).json()["domain"]["id"]
     seed.add_project(admin, name)
@@ -314,8 +314,8 @@ def add_narrow_clouds(admin, write, monkeypatch):
     del auth["project_name"], auth["project_domain_id"]
     clouds = yaml.safe_load(layout.CLOUDS_YAML.read_text())
     for cloud, scope, role in [
-        ("one-domain", domain, "admin"),
-        ("one-domain-scoped", "default", "reader"),
+        ("other-domain-admin", domain, "admin"),
+        ("this-domain-reader", "default", "reader"),
     ]:
         seed.grant(admin, f"domains/{scope}", user["id"], role)
         clouds["clouds"][cloud] = {

@@ -101,3 +101,15 @@ def test_an_imported_inventory_reaches_the_audit(fairhop, http, stuck, write):
     assert report["sites"][0]["gaps"] == ["no recent guest inventory from c2, c3, c4, c5"]
     guest["id"] = "x; reboot"
     assert fairhop("guests", "--import", write("g.json", json.dumps(inventory))).status == 1
+
+
+@pytest.mark.parametrize("status", [None, 403, 503], ids=["one domain", "refused", "down"])
+def test_a_project_that_keystone_does_not_list_is_not_gone(fairhop, http, write, status):
+    http.cloud.boot("alive", http.a, http.cloud.hosts["c1"])
+    http.answer("identity", "/projects$", json={"projects": []})
+    if status:
+        http.refuse("identity", "/projects/.", status)
+    conf = write("f.conf", "[fairhop]\nproject_gone_after = 0\nreap_kinds = deleted-project")
+    for _ in range(4):
+        result = fairhop("reap", *CLOUD, "--once", "--apply", "--config-file", conf, "-f", "json")
+        assert (result.status, result.json["items"]) == (4 if status else 0, [])

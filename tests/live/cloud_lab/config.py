@@ -152,8 +152,8 @@ def _write_nova():
             "report_interval": 3,
             "service_down_time": 15,
         },
-        # Small, so that every client has to follow page links.
-        api={"max_limit": 25},
+        # Small, so that every client has to follow page links. Validating answers is slow.
+        api={"max_limit": 25, "response_validation": "ignore"},
         api_database={"connection": database_url("nova_api")},
         database={"connection": database_url("cell0"), "max_retries": 1, "retry_interval": 1},
         conductor={"workers": 1},
