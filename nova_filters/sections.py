@@ -82,7 +82,7 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Action(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Something that was asked of a server. Only deletions have their events read."""
+    """Something that was asked of a server. Events are read only where they matter."""
 
     server: str
     name: str

@@ -126,7 +126,7 @@ class TerminateCommand(_ReapingCommand):
         if args.apply and not args.once:
             outcome = self._persist(reaper, outcome)
         self.show(outcome, args)
-        if outcome.any(State.REPORTED, State.CANCELLED, State.ESCALATED):
+        if outcome.any(State.REPORTED, State.CANCELLED, State.WOULD_CANCEL, State.ESCALATED):
             return Exit.FINDINGS
         return Exit.INCOMPLETE if outcome.any(*_UNFINISHED) else Exit.OK
 

@@ -11,7 +11,7 @@ from fairhop.errors import FairhopError
 from fairhop.reaper.target import REQUESTED
 from fairhop.settings import Settings
 
-__all__ = ["Decision", "Verdict", "cap", "check_clock", "judge"]
+__all__ = ["Decision", "Verdict", "cap", "check_clock", "judge", "not_enabled"]
 
 
 class Decision(enum.Enum):
@@ -35,10 +35,14 @@ def judge(leak: Leak, enabled: Collection[str]) -> Verdict:
     if leak.protections and not leak.owner_asked:
         return Verdict(Decision.REFUSE, "; ".join(leak.protections))
     if not (leak.owner_asked or leak.kind == REQUESTED or leak.kind in enabled):
-        return Verdict(Decision.WAIT, f"not enabled; use --enable {leak.kind}")
+        return Verdict(Decision.WAIT, not_enabled(leak.kind))
     if leak.obstacles:
         return Verdict(Decision.WAIT, "; ".join(leak.obstacles))
     return Verdict(Decision.ACT)
+
+
+def not_enabled(kind: str) -> str:
+    return f"not enabled; use --enable {kind}"
 
 
 def cap(workloads: int | None, settings: Settings) -> int:

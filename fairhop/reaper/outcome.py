@@ -15,6 +15,7 @@ class State(str, enum.Enum):
     ESCALATED = "escalated"  # Still there after two hours of trying.
     PENDING = "pending"  # Acted on, and not yet seen to be gone.
     WOULD_ACT = "would act"
+    WOULD_CANCEL = "would cancel"
     WAITING = "waiting"
     CANCELLED = "cancelled"
     REPORTED = "reported"

@@ -155,9 +155,10 @@ class Reaper:
         """A case that is already deleting goes on. One that is between stages skips its wait."""
         if case is None:
             return self._new_case(subject, REQUESTED)
-        if case.attempts:
+        if case.attempts and not case.cancelling:
             return case
-        return replace(case, kind=REQUESTED, next_at=self._clock.now())
+        now = self._clock.now()
+        return replace(case, kind=REQUESTED, cancelling=None, stage_since=now, next_at=now)
 
 
 def preview(report: Report, settings: Settings) -> Outcome:

@@ -99,7 +99,7 @@ class Target(abc.ABC):
 
     @abc.abstractmethod
     def look(self, case: "Case") -> Observation:
-        """Read the case's subject afresh."""
+        """Read the case's subject afresh. One that is cancelling is never Present again."""
 
     @abc.abstractmethod
     def resolve(self, name: str) -> Subject:

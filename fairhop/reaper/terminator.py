@@ -175,12 +175,22 @@ class Terminator:
     ) -> Item:
         if not case.revision:
             return _item(case, State.REPORTED, reason, finding)
-        if undo and allowance.apply:
+        if undo and case.kind not in (*self._enabled, REQUESTED):
+            # This run may lack the settings by which the case was opened.
+            return self._wait(case, allowance, guards.not_enabled(case.kind), finding)
+        if not allowance.apply:
+            return _item(case, State.WOULD_CANCEL, reason, finding)
+        if undo:
+            if not case.cancelling:
+                case = replace(case, cancelling=reason, stage_since=self._now(), escalated=False)
             if (intent := f"{_names(undo)}, as {reason}") != case.waiting_for:
                 case = replace(case, waiting_for=intent)
                 case = self._cases.save(case, self._entry(case, "intent", intent))
-            if failure := self._perform(undo, allowance):
-                return _item(case, State.WAITING, f"cancelling, as {reason}; {failure}", finding)
+            failure = self._perform(undo, allowance)
+            # Undoing needs confirming as much as doing: its messages get lost too.
+            if failure or self._target.look(case) != NoLeak(reason, []):
+                status = f"cancelling, as {reason}" + (f"; {failure}" if failure else "")
+                return _item(self._escalate_if_due(case, allowance), State.WAITING, status, finding)
         return self._close(case, allowance, State.CANCELLED, reason, finding)
 
     def _close(
@@ -200,7 +210,8 @@ class Terminator:
     def _escalate_if_due(self, case: Case, allowance: Allowance) -> Case:
         elapsed = self._now() - case.stage_since
         overdue = self._schedule().is_overdue(elapsed.total_seconds())
-        if case.escalated or not (allowance.apply and case.attempts and overdue):
+        trying = case.attempts or case.cancelling
+        if case.escalated or not (allowance.apply and trying and overdue):
             return case
         message = f"still there after {format_duration(elapsed)}; from now on it is tried hourly"
         return self._cases.save(

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from fairhop.audit import Subject
 from fairhop.reaper.outcome import Item, Outcome, State
+from fairhop.reaper.target import REQUESTED
 from fairhop.report import summary
 from fairhop.report.terminal import paragraph
+from fairhop.units import format_amounts
 
 if TYPE_CHECKING:
     from fairhop.store import Case, Entry
@@ -35,7 +37,9 @@ def render_journal(entries: Sequence["Entry"], cases: Sequence["Case"]) -> str:
     stories: dict[Subject, list[Entry]] = {}
     for entry in entries:
         stories[entry.subject] = [*stories.pop(entry.subject, []), entry]
-    blocks = ["\n".join(_story(story)) for story in stories.values()] or ["The journal is empty."]
+    blocks = ["\n".join(_story(story)) for story in stories.values()] or [
+        "No journal entries match."
+    ]
     for case in cases:
         waiting = f", waiting: {case.waiting_for}" if case.waiting_for else ""
         due = f"next step at {case.next_at:{_TIME}}{waiting}"
@@ -47,7 +51,10 @@ def _item(item: Item) -> Iterator[str]:
     yield paragraph(f"{item.state.value.upper()}  {summary.subject_text(item.subject)}")
     if item.finding and (leak := item.finding.leak):
         yield paragraph(item.finding.message, 2)
-        yield paragraph(summary.leak_text(leak), 2)
+        if leak.kind == REQUESTED:
+            yield paragraph(f"Owner {leak.owner}; holds {format_amounts(leak.holds)}.", 2)
+        else:
+            yield paragraph(summary.leak_text(leak), 2)
         if item.state is State.WOULD_ACT:
             yield paragraph(f"Would destroy: {'; '.join(leak.destroys)}.", 2)
     label = {State.WOULD_ACT: "Next", State.REPORTED: "Left alone"}.get(item.state, "Status")

@@ -35,6 +35,7 @@ class Case(msgspec.Struct, frozen=True, kw_only=True):
     next_at: datetime
     escalated: bool = False
     waiting_for: str | None = None
+    cancelling: str | None = None  # Why. From then on the case only takes back what it did.
     revision: int = 0  # 0 until it is first saved.
 
 

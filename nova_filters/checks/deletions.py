@@ -33,8 +33,10 @@ class _DeletionCheck(ServerCheck):
             if server.is_soft_deleted or not (server.is_deleting or server.vm_state == "error"):
                 continue
             deletion = facts.deletion(server)
-            # In ERROR, a server that was restored or used after its delete is just in ERROR.
-            if deletion is None or (deletion.followed_by and not server.is_deleting):
+            if deletion is None:
+                continue
+            # A server that was restored after its delete, and later failed, is just in ERROR.
+            if deletion.followed_by and not (server.is_deleting or deletion.has_failed):
                 continue
             waited = age(evidence, deletion.asked_at)
             if waited >= settings[self.patience] and (cause := self.cause(server, deletion)):
@@ -54,7 +56,7 @@ class _DeletionCheck(ServerCheck):
             server,
             settings,
             kind=kind,
-            confirmed=server.is_deleting or reached_host,
+            confirmed=server.is_deleting or (reached_host and not later),
             since=deletion.asked_at,
             owner_asked=deletion.by_owner and later is None,
             protections=[f"a {later.name} action came after the delete"] if later else [],

@@ -7,7 +7,6 @@ import msgspec
 from fairhop.reaper.target import Step
 from nova_filters.api import shapes
 from nova_filters.api.client import COMPUTE, PLACEMENT, ApiError, Transport, checked, path
-from nova_filters.checks.kinds import UNCLAIMED_TAG
 from nova_filters.sections import Server
 
 __all__ = ["Steps"]
@@ -24,13 +23,18 @@ class Steps:
         delete = self._step("delete it", "DELETE", COMPUTE, path("servers", server.id))
         return [reset, delete] if server.is_deleting else [delete]
 
-    def mark(self, server: Server) -> Step:
-        tag = path("servers", server.id, "tags", UNCLAIMED_TAG)
-        return self._step(f"tag it {UNCLAIMED_TAG}", "PUT", COMPUTE, tag)
+    def tag(self, server: Server, tag: str) -> Step:
+        return self._step(f"tag it {tag}", "PUT", COMPUTE, path("servers", server.id, "tags", tag))
 
-    def unmark(self, server: Server) -> Step:
-        tag = path("servers", server.id, "tags", UNCLAIMED_TAG)
-        return self._step(f"remove its tag {UNCLAIMED_TAG}", "DELETE", COMPUTE, tag)
+    def untag(self, server: Server, tag: str) -> Step:
+        target = path("servers", server.id, "tags", tag)
+        return self._step(f"remove its tag {tag}", "DELETE", COMPUTE, target)
+
+    def unstick(self, server: Server) -> list[Step]:
+        """Leave it running, after our message to stop or to start it was lost."""
+        reset = self._action("reset its state", server, {"os-resetState": {"state": "active"}})
+        reboot = self._action("power it on", server, {"reboot": {"type": "HARD"}})
+        return [reset, reboot] if server.vm_state == "stopped" else [reset]
 
     def stop(self, server: Server) -> Step:
         return self._action("stop it", server, {"os-stop": None})

@@ -17,6 +17,7 @@ from fairhop.reaper.target import (
     Observation,
     Plan,
     Present,
+    Step,
     Target,
     Unknown,
 )
@@ -29,7 +30,7 @@ from nova_filters.checks import allocations, claims, deletions, kinds, servers
 from nova_filters.checks.requested import RequestedCheck
 from nova_filters.reaper import closeup, ladder
 from nova_filters.reaper.steps import Steps
-from nova_filters.sections import ACTIONS, PLATFORM, SERVERS, Server
+from nova_filters.sections import ACTIONS, PLATFORM, SERVERS, SERVICES, Action, Server
 from nova_filters.source import recollection
 from nova_filters.source.collector import collect
 from nova_filters.source.consumers import read_allocations
@@ -133,20 +134,38 @@ class OpenStackTarget(Target):
         )
         if not site.is_complete(ACTIONS):
             return Unknown(site.section(ACTIONS).gaps[0])
-        finding = self._judge(case, site)
-        if isinstance(finding, Unknown):
-            return finding
+        history = site.records(ACTIONS)
+        undo = ladder.undo(case, server, history, self.user, self._steps)
+        if case.kind == kinds.UNCLAIMED and ladder.is_switching(server):
+            return self._look_at_switching(case, server, site, undo)
+        objection = ladder.objection(case, server) if case.kind == kinds.UNCLAIMED else None
+        if reason := case.cancelling or objection:
+            return NoLeak(reason, ladder.make_it_last(reason, server, self._steps) + undo)
         plan = Plan(ladder.DELETE, self._steps.delete(server))
-        objection = None
         if case.kind == kinds.UNCLAIMED:
-            if server.task_state == "powering-off":  # Or we could not start it again.
-                return Unknown("it is being stopped")
             plan = ladder.plan(case, server, self._steps, self._settings)
-            objection = ladder.objection(case, server)
-        undo = ladder.undo(case, server, site.records(ACTIONS), self.user, self._steps)
-        if isinstance(finding, str) or objection:
-            return NoLeak(objection or str(finding), undo)
-        return Present(finding, plan, undo)
+        elif case.kind == REQUESTED and (later := self._used_since(case, history)):
+            return NoLeak(f"a {later.name} action came after the request", undo)
+        finding = self._judge(case, site)
+        if isinstance(finding, Finding):
+            return Present(finding, plan, undo)
+        return NoLeak(finding, undo) if isinstance(finding, str) else finding
+
+    def _look_at_switching(
+        self, case: Case, server: Server, site: Site, undo: list[Step]
+    ) -> Observation:
+        history, overdue = site.records(ACTIONS), site.taken_at - self._settings["retry_interval"]
+        lost = case.revision and history and ladder.is_lost(history[0], self.user, overdue)
+        if not (lost and any(service.up for service in site.records(SERVICES))):
+            return Unknown(f"it is {server.task_state}")
+        reason = case.cancelling or "the message to stop it was lost"
+        return NoLeak(reason, self._steps.unstick(server) + undo)
+
+    def _used_since(self, case: Case, history: list[Action]) -> Action | None:
+        """Something, other than our own steps, that shows that the server is wanted after all."""
+        later = (action for action in history if action.started_at > case.stage_since)
+        foreign = (a for a in later if not (a.is_reset and a.user == self.user))
+        return next((action for action in foreign if action.name != "delete"), None)
 
     def _look_at_remains(self, case: Case) -> Observation:
         """Nova answered 404, as it also does for a server that is deleting in a down cell."""
@@ -186,7 +205,7 @@ class OpenStackTarget(Target):
         settings = {**self._settings, **(_NO_PATIENCE if case.attempts else {})}
         checks = {check.__name__: check for check in _CHECKS[case.kind]}
         report = audit.run(Snapshot([site]), settings, checks)
-        if not report.complete and report.not_checked:
+        if report.not_checked and not (report.complete and report.not_checked[0].partly):
             return Unknown(report.not_checked[0].reason)
         for finding in report.findings:
             if finding.leak and finding.leak.kind == case.kind:

@@ -52,14 +52,15 @@ def read_server(api: Reader, server_id: str) -> Server | None:
 
 
 def read_actions(api: Reader, server_id: str) -> list[Action] | None:
-    """The server's history, newest first, with the events of its latest deletions."""
+    """The server's history, newest first, with the events of its latest deletes, start or stop."""
     base = path("servers", server_id, "os-instance-actions")
     listing = api.find(COMPUTE, base, shapes.Actions)
     if listing is None:
         return None
     actions = listing.actions
     deletions = [index for index, action in enumerate(actions) if action.action == "delete"]
-    for index in deletions[:_DELETIONS_READ]:
+    switched = [0] if actions and actions[0].action in ("start", "stop") else []
+    for index in switched + deletions[:_DELETIONS_READ]:
         detail = api.get(COMPUTE, base + path(actions[index].request_id), shapes.ActionDetail)
         actions[index] = detail.action
     return [_action(server_id, action) for action in actions]

@@ -172,11 +172,18 @@ class ModelApi:
             server.vm_state, server.task_state = call.body[name]["state"], None
             self.cloud.record(server, "resetState", by=(self.user, "admin"))
             return
+        if name == "reboot":
+            self.cloud.record(server, name, "compute_reboot_instance", by=(self.user, "admin"))
+            return
         before, after = {"os-stop": ("active", "stopped"), "os-start": ("stopped", "active")}[name]
         if server.vm_state != before or server.task_state:
             raise _Refusal(409, f"Cannot '{name}' instance while it is in {server.vm_state}")
-        server.vm_state, verb = after, name.removeprefix("os-")
-        self.cloud.record(server, verb, f"compute_{verb}_instance", by=(self.user, "admin"))
+        verb, event = name.removeprefix("os-"), None
+        if self.cloud.loses_message():
+            server.task_state = "powering-on" if verb == "start" else "powering-off"
+        else:
+            server.vm_state, event = after, f"compute_{verb}_instance"
+        self.cloud.record(server, verb, event, by=(self.user, "admin"))
 
     @_route("PUT", COMPUTE, "/servers/*/tags/*")
     def _tag(self, call: _Call, server_id: str, tag: str) -> None:

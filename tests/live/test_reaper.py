@@ -140,8 +140,10 @@ def test_a_lost_create_answer(operator, admin, tenant_a):
         admin.wait_status(server, "SHUTOFF")
     tenant_a.show(remembered)
     wait_for(lambda: remembered not in operator.leaks(), "the claim to be recorded")
-    operator.reap_until_ended(unheard)
-    assert is_gone(admin, unheard)
+    with faults.lossy_bus(method="start_instance") as fates:
+        operator.reap_until_ended(unheard)
+    assert (is_gone(admin, unheard), len(fates)) == (True, 1)
+    wait_for(lambda: not operator.reap("--apply"), "the lost start to be mended")
     assert admin.wait_status(remembered, "ACTIVE")["tags"] == []
     for server in (remembered, retried):
         tenant_a.delete(server)

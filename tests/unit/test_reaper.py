@@ -287,3 +287,22 @@ def test_a_request_that_must_wait_is_carried_on_by_the_reaper(rig):
     assert rig.states(reap_kinds=[]) == {"server": "ended"}
     followed = rig.reaper().follow(waiting)
     assert [each.items[0].state.value for each in (waiting, followed)] == ["waiting", "ended"]
+
+
+def test_a_request_is_withdrawn_once_the_server_is_used_again(rig):
+    server = rig.boot()
+    rig.cloud.loses_message = lambda: True
+    rig.reaper().terminate(["server"])
+    server.task_state = None
+    rig.cloud.record(server, "reboot")
+    assert rig.states(HOUR, apply=False) == {"server": "would cancel"}
+    assert rig.reap() == {"server": ("cancelled", "a reboot action came after the request")}
+    assert len(rig.api.writes) == 1
+
+
+def test_a_failed_deletion_that_was_then_locked_is_still_reported(rig):
+    server = rig.boot()
+    server.host.destroys = "with an error"
+    rig.cloud.delete(server)
+    rig.cloud.record(server, "lock")
+    assert rig.states(HOUR) == {"server": "reported"}

@@ -119,3 +119,36 @@ def test_a_declared_host_that_never_recorded_and_an_undeclared_one_are_gaps(rig)
     report = rig.target(api_hosts=["other"]).survey()
     assert report.findings == []
     assert [gap.split()[-1] for gap in report.sites[0].gaps] == ["other", "recording"]
+
+
+@pytest.mark.parametrize(
+    "rescue", [lambda s: s.tags.clear(), lambda s: vars(s).update(vm_state="active")]
+)
+def test_an_administrators_rescue_lasts(rig, rescue):
+    server = rig.boot(seen=False)
+    for wait in LADDER[:2]:
+        rig.reap(wait)
+    rescue(server)
+    assert [rig.states(), rig.states(DAY)] == [{"server": "cancelled"}, {}]
+    assert (server.tags, server.vm_state) == (["fairhop:claimed"], "active")
+
+
+@pytest.mark.parametrize("lost", ["stop", "start"])
+def test_a_lost_stop_or_start_does_not_leave_the_server_stuck(rig, lost):
+    server = rig.boot(seen=False)
+    rig.reap(2 * HOUR)
+    rig.cloud.loses_message = lambda: lost == "stop"
+    rig.reap(DAY)
+    rig.cloud.loses_message = lambda: True
+    rig.see(server)
+    assert [rig.states(), rig.states(91)] == [{"server": "waiting"}, {"server": "cancelled"}]
+    assert (server.vm_state, server.task_state, server.tags) == ("active", None, [])
+
+
+@pytest.mark.parametrize(
+    "lacking", [{"api_hosts": []}, {"reap_kinds": [], "unclaimed_projects": []}]
+)
+def test_a_run_without_the_daemons_settings_leaves_its_cases_alone(rig, lacking):
+    rig.boot(seen=False)
+    rig.reap(2 * HOUR)
+    assert (rig.states(**lacking), len(rig.api.writes)) == ({"server": "waiting"}, 1)
