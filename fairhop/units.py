@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import timedelta
+from fractions import Fraction
 
 from fairhop.words import quoted
 
@@ -11,13 +12,18 @@ __all__ = [
     "format_amounts",
     "format_duration",
     "in_order",
+    "parse_count",
     "parse_duration",
+    "parse_exact_share",
+    "parse_memory",
+    "parse_number",
     "parse_share",
     "resource_label",
 ]
 
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _PART = r"(\d{1,9}(?:\.\d+)?)\s*(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)\s*"
+_NUMBER = r"(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:e-?\d\d?)?"
 _LONGEST = timedelta(days=36500)
 _LABELS = {"cpu": "CPU", "memory_mb": "memory", "disk_gb": "disk"}
 
@@ -35,12 +41,42 @@ def parse_duration(text: str) -> timedelta:
     return timedelta(seconds=seconds)
 
 
-def parse_share(text: str) -> float:
+def parse_number(text: str) -> Fraction:
+    """Read a decimal number that is not negative, exactly."""
+    if not re.fullmatch(_NUMBER, text.strip()):
+        raise ValueError(f"{quoted(text)} is not a number such as 8 or 0.5")
+    return Fraction(text.strip())
+
+
+def parse_count(text: str) -> int:
+    """Read `6000`, `6,000` or `6_000`."""
+    if not re.fullmatch(r"\d{1,30}|\d{1,3}([,_ ]\d{3}){1,9}", text.strip()):
+        raise ValueError(f"{quoted(text)} is not a whole number of zero or more")
+    return int(re.sub(r"\D", "", text))
+
+
+def parse_memory(text: str) -> Fraction:
+    """Read `16GB`, `512 MiB` or `1.5g` as MiB. As in Hadoop and Nova, a GB is 1,024 MB."""
+    match = re.fullmatch(rf"({_NUMBER})\s*([kmgtp])(?:i?b|i)?", text.strip().lower())
+    if not match:
+        raise ValueError(f"{quoted(text)} is not a size with its unit, such as 512MB or 16GB")
+    return Fraction(match[1]) * Fraction(1024) ** ("kmgtp".index(match[2]) - 1)
+
+
+def parse_exact_share(text: str) -> Fraction:
     """Read `2%` or `0.02`."""
-    match = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*(%?)\s*", text)
-    if not match or (share := float(match[1]) / (100 if match[2] else 1)) > 1:
-        raise ValueError(f"{quoted(text)} is not a share from 0% to 100%, such as 25% or 0.25")
+    match = re.fullmatch(rf"({_NUMBER})\s*(%?)", text.strip().lower())
+    if not match:
+        raise ValueError(f"{quoted(text)} is not a share such as 25% or 0.25")
+    share = Fraction(match[1]) / (100 if match[2] else 1)
+    if share > 1:
+        hint = f"; for a percentage, write {match[1]}%" if not match[2] and share <= 100 else ""
+        raise ValueError(f"{quoted(text)} is more than 100%{hint}")
     return share
+
+
+def parse_share(text: str) -> float:
+    return float(parse_exact_share(text))
 
 
 def format_duration(duration: timedelta) -> str:

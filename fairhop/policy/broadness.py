@@ -1,16 +1,120 @@
-"""How much of a cluster one tenant can touch."""
+"""How much of a cluster one tenant can touch.
+
+After "Denial-of-Service Threat to Hadoop/YARN Clusters with Multi-Tenancy" by Huang, Nicol and
+Campbell. Its equations 1 to 3 are worked in fractions, so that 29% of 100 is 29 and not 28.99...
+"""
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
 
-__all__ = ["broadness", "fewest_nodes"]
+from fairhop.policy import ping_pong
+
+__all__ = ["Cluster", "Number", "Reach", "broadness", "fewest_nodes", "reach"]
+
+Number = int | float | Fraction
 
 
-def broadness(reached: int, live: int) -> float:
+def _exact(number: Number) -> Fraction:
+    """A float means the decimal that it prints as."""
+    return Fraction(repr(number)) if isinstance(number, float) else Fraction(number)
+
+
+def broadness(reached: float, live: int) -> float:
     """The share of the live nodes that a tenant runs on."""
     return reached / live if live else 0.0
 
 
-def fewest_nodes(held: Mapping[str, float], node: Mapping[str, float]) -> int:
-    """A lower bound on how many nodes of size `node` it takes to hold `held`."""
-    return max((math.ceil(held[r] / node[r]) for r in held if node.get(r)), default=0)
+def fewest_nodes(held: Mapping[str, Number], node: Mapping[str, Number]) -> int:
+    """Equation 2: a lower bound on how many nodes of size `node` it takes to hold `held`."""
+    return max(
+        (math.ceil(_exact(held[r]) / _exact(node[r])) for r in held if node.get(r)), default=0
+    )
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The nodes that so many containers can be on."""
+
+    containers: int
+    min_nodes: int  # Equation 2, which lets a container straddle two nodes.
+    packed_nodes: int  # The least in whole containers.
+    max_nodes: int  # Equation 3.
+    expected_nodes: float  # For a tenant that asks for a new node each time.
+    standard_deviation: float
+    all_nodes_probability: float
+
+
+def reach(nodes: int, containers: int) -> Reach:
+    """With nodes of unknown size, of which one might hold everything."""
+    spread = ping_pong.occupied(nodes, containers)
+    least = min(containers, 1)
+    most = min(containers, nodes)
+    return Reach(containers, least, least, most, spread.mean, spread.deviation, spread.all_boxes)
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Equal nodes, and the smallest container that the scheduler grants. Raises ValueError."""
+
+    nodes: int
+    node: Mapping[str, Number]
+    container: Mapping[str, Number]
+
+    def __post_init__(self) -> None:
+        if self.nodes < 1:
+            raise ValueError(f"a cluster needs at least one node, not {self.nodes}")
+        if not self.container:
+            raise ValueError("the container needs at least one resource")
+        for resource, size in self.container.items():
+            if not size > 0:
+                raise ValueError(f"the container's {resource} must be more than zero")
+            if size > self.node.get(resource, 0):
+                raise ValueError(
+                    f"the container needs more {resource} than a node has, so none fits"
+                )
+
+    @property
+    def per_node(self) -> int:
+        return math.floor(min(self._per_node().values()))
+
+    @property
+    def room(self) -> int:
+        return self.nodes * self.per_node
+
+    def containers(self, share: Number | Mapping[str, Number]) -> int:
+        """Equation 1, in whole containers. A share may differ by resource."""
+        limits = []
+        for resource, per_node in self._per_node().items():
+            part = _exact(share.get(resource, 1) if isinstance(share, Mapping) else share)
+            if not 0 <= part <= 1:
+                raise ValueError(f"a share is from 0% to 100%, not {float(part):.0%}")
+            limits.append(math.floor(self.nodes * per_node * part))
+        return min(*limits, self.room)
+
+    def share(self, containers: int) -> Fraction:
+        """The inverse: the least share of every resource that allows so many containers."""
+        return containers / (self.nodes * min(self._per_node().values()))
+
+    def reach(self, containers: int) -> Reach:
+        if containers > self.room:
+            raise ValueError(
+                f"the cluster has room for {self.room:,} containers, not {containers:,}"
+            )
+        held = {r: containers * _exact(size) for r, size in self.container.items()}
+        packed = -(-containers // self.per_node)
+        spread = reach(self.nodes, containers)
+        return Reach(
+            containers,
+            fewest_nodes(held, self.node),
+            packed,
+            spread.max_nodes,
+            # The game's boxes have no bottom, and nodes do: a full cluster is all reached.
+            max(spread.expected_nodes, packed),
+            spread.standard_deviation if packed < self.nodes else 0.0,
+            spread.all_nodes_probability if packed < self.nodes else 1.0,
+        )
+
+    def _per_node(self) -> dict[str, Fraction]:
+        return {r: _exact(self.node[r]) / _exact(size) for r, size in self.container.items()}

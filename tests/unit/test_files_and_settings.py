@@ -63,7 +63,7 @@ def test_settings_are_read_as_windows_saves_them(write):
     ("line", "complaint"),
     [
         ("broadnes_limit = 1", "did you mean 'broadness_limit'"),
-        ("broadness_limit = 80", "broadness_limit: '80' is not a share"),
+        ("broadness_limit = 80", "broadness_limit: '80' is more than 100%"),
         ("api_concurrency = 0", "api_concurrency"),
         ("just words", "line 2"),
     ],

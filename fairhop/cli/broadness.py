@@ -1,0 +1,137 @@
+"""`fairhop broadness`."""
+
+import argparse
+import math
+from dataclasses import asdict
+from fractions import Fraction
+
+from fairhop import units
+from fairhop.cli import command
+from fairhop.cli.command import Command, Exit, argument_type
+from fairhop.errors import UsageError
+from fairhop.policy import ping_pong
+from fairhop.policy.broadness import Cluster, Reach, broadness, reach
+from fairhop.report import json
+from fairhop.report.terminal import paragraph
+from fairhop.words import count, percent, quoted
+
+__all__ = ["BroadnessCommand"]
+
+_FORMATS = ("text", "json")
+
+
+class BroadnessCommand(Command):
+    """Work out how many nodes a tenant can reach with its share, or the reverse."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        whole, share = argument_type(units.parse_count), argument_type(units.parse_exact_share)
+        memory = argument_type(units.parse_memory)
+        parser.add_argument("--nodes", type=whole, required=True, metavar="N")
+        given = parser.add_mutually_exclusive_group(required=True)
+        given.add_argument("--containers", type=whole, metavar="K", help="the tenant's containers")
+        given.add_argument("--share", type=share, help="its share of the cluster, such as 2%%")
+        given.add_argument(
+            "--broadness",
+            type=share,
+            help="the reverse: what it takes to reach, say, 90%% of nodes",
+        )
+        parser.add_argument("--node-memory", type=memory, metavar="SIZE", help="such as 16GB")
+        parser.add_argument("--min-container", type=memory, metavar="SIZE", help="such as 512MB")
+        parser.add_argument(
+            "--resource",
+            type=argument_type(_resource),
+            action="append",
+            default=[],
+            metavar="NAME=NODE:CONTAINER",
+            help="another resource that the scheduler counts, such as vcores=32:1",
+        )
+        command.add_output_arguments(parser, _FORMATS)
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        args = parsed_args
+        try:
+            cluster = _cluster(args)
+            containers = _containers(args, cluster)
+            result = cluster.reach(containers) if cluster else reach(args.nodes, containers)
+        except ValueError as error:
+            raise UsageError(str(error)) from error
+        share = args.share
+        if share is None and cluster:
+            share = _rounded_up(cluster.share(containers))
+        meaning = _meaning(args, share, result, sized=cluster is not None)
+        if command.chosen_format(args, _FORMATS) == "json":
+            text = json.render(
+                {
+                    "nodes": args.nodes,
+                    "share": None if share is None else float(share),
+                    **asdict(result),
+                    "expected_broadness": broadness(result.expected_nodes, args.nodes),
+                    "meaning": meaning,
+                }
+            )
+        else:
+            text = paragraph(meaning) + "\n"
+        command.emit(text, args.output)
+        return Exit.OK
+
+
+def _resource(text: str) -> tuple[str, Fraction, Fraction]:
+    name, _, sizes = text.partition("=")
+    node, colon, container = sizes.partition(":")
+    if not (name.strip() and colon):
+        raise ValueError(f"{quoted(text)} is not NAME=NODE:CONTAINER, such as vcores=32:1")
+    if node[-1:].isalpha() != container[-1:].isalpha():
+        raise ValueError(f"{quoted(text)} gives a unit for only one of its two sizes")
+    parse = units.parse_memory if node[-1:].isalpha() else units.parse_number
+    return name.strip(), parse(node), parse(container)
+
+
+def _cluster(args: argparse.Namespace) -> Cluster | None:
+    if (args.node_memory is None) != (args.min_container is None):
+        raise UsageError("--node-memory and --min-container go together")
+    sizes = list(args.resource)
+    if args.node_memory is not None:
+        sizes.append(("memory", args.node_memory, args.min_container))
+    if len({name for name, _, _ in sizes}) < len(sizes):
+        raise UsageError("a resource is given twice")
+    if not sizes:
+        return None
+    return Cluster(args.nodes, {r: node for r, node, _ in sizes}, {r: one for r, _, one in sizes})
+
+
+def _containers(args: argparse.Namespace, cluster: Cluster | None) -> int:
+    if args.broadness is not None:
+        balls = ping_pong.balls_for(args.nodes, float(args.broadness))
+        if cluster is None or not args.broadness:
+            return balls
+        # With few containers to a node, lack of room spreads them sooner than aiming does.
+        return min(balls, (math.ceil(args.broadness * args.nodes) - 1) * cluster.per_node + 1)
+    if args.share is None:
+        return int(args.containers)
+    if cluster is None:
+        raise UsageError("--share needs --node-memory and --min-container")
+    return cluster.containers(args.share)
+
+
+def _rounded_up(share: Fraction) -> Fraction:
+    """To six digits, and upwards, so that the share as printed gives the same containers."""
+    scale = 10 ** (5 - math.floor(math.log10(share))) if share else 1
+    return Fraction(math.ceil(share * scale), scale)
+
+
+def _meaning(args: argparse.Namespace, share: Fraction | None, result: Reach, sized: bool) -> str:
+    holding = count(result.containers, "container")
+    if share is not None:
+        holding = f"{float(share * 100):.6g}% of the cluster, which is {holding}"
+    if not result.containers:
+        return f"A tenant with {holding}, reaches no node."
+    expected = result.expected_nodes
+    shown = f"{expected:,.1f}" if expected < 100 else f"{expected:,.0f}"
+    margin = f", give or take {result.standard_deviation:,.0f}" * (result.standard_deviation >= 0.5)
+    least = f"could fit on {count(result.packed_nodes, 'node')} and " if sized else ""
+    return (
+        f"With {holding}, a tenant that aims at a new node each time can expect to reach {shown} "
+        f"of {count(args.nodes, 'node')}{margin}: any other tenant's task then has a "
+        f"{percent(broadness(expected, args.nodes))} chance of sharing a node with it. "
+        f"It {least}can be on {result.max_nodes:,} at most."
+    )
