@@ -1,0 +1,231 @@
+"""Figures 1 and 2 of the DoS paper: the nodes that a small share of a cluster reaches."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from fairhop.policy.broadness import Cluster, reach
+from fairhop.policy.ping_pong import Spread, occupied
+from sim_harness.experiment import Basis, Claim, Experiment, Outcome, Plot, Table
+from sim_harness.experiments.papers import YARN_DOS
+
+__all__ = ["Parameters", "PingPong", "play"]
+
+# Nodes, GB a node, GB a container, share; then the published least and most nodes.
+_FIGURE_1 = [
+    (1000, 16, 0.5, 0.02, 20, 640),
+    (1000, 16, 0.5, 0.03, 30, 960),
+    (6000, 64, 0.5, 0.005, 30, 3840),
+    (6000, 64, 1.0, 0.01, 60, 3840),
+    (6000, 64, 0.5, 0.01, 60, 6000),
+]
+# Boxes, balls; then the published mean and the half-width of its 95% interval.
+_FIGURE_2 = [
+    (1000, 100, 98.03, 0.023),
+    (1000, 500, 440.64, 0.084),
+    (1000, 700, 586.65, 0.111),
+    (1000, 900, 719.93, 0.135),
+    (1000, 1000, 781.6, 0.1),
+    (1000, 1100, 840.31, 0.152),
+    (1000, 1200, 895.8, 0.163),
+    (1000, 1300, 948.71, 0.173),
+    (1000, 1400, 995.8, 0.113),
+    (1000, 1460, 999.996, 0.003),
+    (10000, 14600, 10000.0, 0.0),
+    (10000, 10000, 7824.13, 0.455),
+    (20000, 20000, 15648.07, 0.646),
+]
+_ROUNDING = 0.0005  # The paper prints three decimals at most.
+_STANDARD_ERRORS = 4  # Thirteen honest rows pass this in about 999 runs of 1,000.
+
+
+class Parameters(msgspec.Struct, frozen=True):
+    games: Annotated[int, Meta(ge=100, le=1_000_000)] = 10_000  # For each row of Figure 2.
+
+
+@dataclass(frozen=True)
+class _Row:
+    boxes: int
+    balls: int
+    published: float
+    half_width: float
+    exact: Spread
+    simulated: float
+    standard_error: float
+
+    @property
+    def published_error(self) -> float:
+        return self.exact.mean / self.published - 1
+
+
+def play(boxes: int, balls: int, games: int, rng: np.random.Generator) -> float:
+    """The mean of many games played as the paper tells them, with none of the policy's algebra."""
+    taken = np.zeros(games)
+    for _ in range(balls):
+        accuracy, throw, bounce = rng.random((3, games))
+        lands_in_empty = (throw < accuracy) | (bounce * boxes < boxes - taken - 1)
+        taken += lands_in_empty & (taken < boxes)
+    return float(taken.mean())
+
+
+class PingPong(Experiment[Parameters]):
+    title = "How many nodes a small share of a cluster reaches"
+    paper = YARN_DOS
+    parameters = Parameters
+    quick: ClassVar = {"games": 400}
+
+    def run(self, parameters: Parameters, seed: int) -> Outcome:
+        rng, games, rows = np.random.default_rng(seed), parameters.games, []
+        for boxes, balls, mean, half_width in _FIGURE_2:
+            exact, simulated = occupied(boxes, balls), play(boxes, balls, games, rng)
+            error = exact.deviation / math.sqrt(games)
+            rows.append(_Row(boxes, balls, mean, half_width, exact, simulated, error))
+        first_claim, first_table = _figure_1()
+        caption = "Figure 2 for 1,000 boxes, and how far each row is from the exact mean."
+        return Outcome(
+            [first_claim, *_figure_2_claims(rows), *_text_claims()],
+            [first_table, _figure_2_table(rows)],
+            [Plot("figure-2", caption, lambda figure: _draw(figure, rows))],
+        )
+
+
+def _figure_1() -> tuple[Claim, Table]:
+    rows: list[list[float | str]] = []
+    for nodes, node, container, share, least, most in _FIGURE_1:
+        cluster = Cluster(nodes, {"GB": node}, {"GB": container})
+        ours = cluster.reach(cluster.containers(share))
+        ranges = [f"{least}-{most}", f"{ours.min_nodes}-{ours.max_nodes}"]
+        rows.append([nodes, node, container, f"{share:.1%}", ours.containers, *ranges])
+    matching = sum(row[-1] == row[-2] for row in rows)
+    claim = Claim(
+        id="figure-1",
+        statement="Equations 1 to 3 give Figure 1's ranges of nodes.",
+        published=f"{len(rows)} rows",
+        measured=f"{matching} equal",
+        basis=Basis.EXACT,
+        holds=matching == len(rows),
+    )
+    columns = ["Nodes", "GB a node", "GB a container", "Share", "Containers", "Published", "Ours"]
+    return claim, Table("Figure 1: nodes affected", columns, rows)
+
+
+def _figure_2_claims(rows: list[_Row]) -> list[Claim]:
+    worst = max(abs(row.published_error) for row in rows)
+    inside = sum(abs(r.exact.mean - r.published) <= r.half_width + _ROUNDING for r in rows)
+    furthest = max(abs(r.simulated - r.exact.mean) / (r.standard_error + 1e-9) for r in rows)
+    return [
+        Claim(
+            id="figure-2",
+            statement="The exact means are within 1% of Figure 2.",
+            published=f"{len(rows)} rows",
+            measured=f"within {worst:.2%}",
+            basis=Basis.PREDICTED,
+            holds=worst <= 0.01,
+        ),
+        Claim(
+            id="figure-2-intervals",
+            statement="They are inside Figure 2's own confidence intervals.",
+            published=f"{len(rows)} rows",
+            measured=f"{inside} inside",
+            basis=Basis.PREDICTED,
+            holds=inside == len(rows),
+            known_gap="The published rows differ from the paper's own model by far more than "
+            "their stated error. The cause is unknown.",
+        ),
+        Claim(
+            id="simulation-agrees",
+            statement=f"Played games match the exact means to {_STANDARD_ERRORS} standard errors.",
+            published=None,
+            measured=f"within {furthest:.1f}",
+            basis=Basis.OURS,
+            holds=furthest <= _STANDARD_ERRORS,
+        ),
+    ]
+
+
+def _text_claims() -> list[Claim]:
+    def success(boxes: int, balls: int) -> float:
+        return occupied(boxes, balls).mean / min(boxes, balls)
+
+    worst = min(range(100, 1501, 100), key=lambda balls: success(1000, balls))
+    small, large = success(1000, 1000), success(10**6, 10**6)
+    cluster = Cluster(6000, {"GB": 48}, {"GB": 0.5})
+    everywhere = reach(6000, cluster.containers(0.015))
+    return [
+        Claim(
+            id="lowest-success-rate",
+            statement="The success rate is lowest with as many balls as boxes.",
+            published="78.5% at k = n",
+            measured=f"{success(1000, worst):.1%} at k = {worst / 1000:g}n",
+            basis=Basis.PREDICTED,
+            holds=worst == 1000,
+        ),
+        Claim(
+            id="rate-falls-with-size",
+            statement="That rate falls slightly from a thousand boxes to a million.",
+            published="78.5% to 78.43%",
+            measured=f"{small:.2%} to {large:.2%}",
+            basis=Basis.PREDICTED,
+            holds=large < small,
+            known_gap="It rises, in the model and in the paper's own table.",
+        ),
+        Claim(
+            id="small-share-reaches-all",
+            statement="1.5% of 6,000 nodes of 48 GB reaches every node.",
+            published="all nodes",
+            measured=f"probability {everywhere.all_nodes_probability:.7f}",
+            basis=Basis.PREDICTED,
+            holds=everywhere.all_nodes_probability > 0.99,
+        ),
+    ]
+
+
+def _figure_2_table(rows: list[_Row]) -> Table:
+    return Table(
+        "Figure 2: occupied boxes, with 95% intervals",
+        [
+            "Boxes",
+            "Balls",
+            "Published",
+            "Exact",
+            "Its deviation",
+            "Simulated",
+            "Exact vs published",
+        ],
+        [
+            [
+                row.boxes,
+                row.balls,
+                f"{row.published:.3f} ± {row.half_width:.3f}",
+                f"{row.exact.mean:.3f}",
+                f"{row.exact.deviation:.2f}",
+                f"{row.simulated:.3f} ± {1.96 * row.standard_error:.3f}",
+                f"{row.published_error:+.2%}",
+            ]
+            for row in rows
+        ],
+    )
+
+
+def _draw(figure: Any, all_rows: list[_Row]) -> None:
+    whole, errors = figure.subplots(1, 2)
+    rows = [row for row in all_rows if row.boxes == 1000]
+    balls, curve = [row.balls for row in rows], range(0, 1601, 25)
+    whole.plot(curve, [occupied(1000, k).mean for k in curve], "k", linewidth=1, label="Exact")
+    errors.axhline(0, color="k", linewidth=1)
+    series = {
+        ("Simulated", "o"): [(row.simulated, 1.96 * row.standard_error) for row in rows],
+        ("Published", "x"): [(row.published, row.half_width) for row in rows],
+    }
+    for (label, marker), points in series.items():
+        means, widths = zip(*points, strict=True)
+        whole.plot(balls, means, marker, label=label, fillstyle="none")
+        gaps = [mean - row.exact.mean for mean, row in zip(means, rows, strict=True)]
+        errors.errorbar(balls, gaps, widths, fmt=marker, fillstyle="none")
+    whole.set(xlabel="Balls (containers)", ylabel="Occupied boxes (nodes)")
+    errors.set(xlabel="Balls (containers)", ylabel="Boxes above the exact mean")
+    figure.legend(loc="outside upper center", ncols=3)

@@ -1,0 +1,70 @@
+"""Figures 5 and 6 of the DoS paper: a MapReduce job's completion time under attack."""
+
+import functools
+import math
+from typing import Any, ClassVar
+
+from sim_harness.experiment import Experiment, Outcome, Plot, Table
+from sim_harness.experiments.papers import YARN_DOS
+from sim_harness.experiments.yarn_dos import claims
+from sim_harness.experiments.yarn_dos.results import Result, measure
+from sim_harness.experiments.yarn_dos.scenarios import Parameters, chosen
+
+__all__ = ["Parameters", "YarnDos"]
+
+_COLUMNS = ["Scenario", "Nodes", "Attack", "Broadness", "Runs", "Mean time", "Against no attack"]
+
+
+class YarnDos(Experiment[Parameters]):
+    title = "A MapReduce job beside a tenant that hogs unscheduled resources"
+    paper = YARN_DOS
+    parameters = Parameters
+    # Scenarios that lie close together need hundreds of runs to tell apart.
+    quick: ClassVar = {"runs": 30, "scenarios": [1, 2, 3, 5, 6]}
+
+    def run(self, parameters: Parameters, seed: int) -> Outcome:
+        results = {s.name: measure(s, parameters, seed) for s in chosen(parameters)}
+        clusters: dict[int, list[Result]] = {}
+        for result in results.values():
+            clusters.setdefault(result.scenario.nodes, []).append(result)
+        own = parameters.is_own_cluster
+        rows = [_row(result, group[0]) for group in clusters.values() for result in group]
+        plots = [
+            Plot(
+                "cdf" if own else {1000: "figure-5", 10_000: "figure-6"}[nodes],
+                f"The chance that the job is done by a given time, on {nodes:,} nodes.",
+                functools.partial(_draw, results=group),
+            )
+            for nodes, group in clusters.items()
+        ]
+        return Outcome(
+            list((claims.of_own_cluster if own else claims.of_paper)(results)),
+            [Table("Completion times, with 95% intervals", _COLUMNS, rows)],
+            plots,
+        )
+
+
+def _row(result: Result, calm: Result) -> list[float | str]:
+    scenario = result.scenario
+    return [
+        scenario.name,
+        scenario.nodes,
+        scenario.label,
+        f"{result.broadness:.1%}",
+        len(result.times),
+        str(result.mean),
+        "" if result is calm else str(result.mean.over(calm.mean)),
+    ]
+
+
+def _draw(figure: Any, results: list[Result]) -> None:
+    axes = figure.subplots()
+    finite = [time for result in results for time in result.times if math.isfinite(time)] or [1]
+    start, end = min(finite) / 1.3, max(finite) * 1.3
+    for result in results:
+        times = [start, *sorted(filter(math.isfinite, result.times)), end]
+        label = f"{result.scenario.name}: {result.scenario.label}"
+        axes.step(times, [result.done_by(time) for time in times], where="post", label=label)
+    axes.set(xscale="log", xlabel="Time (logarithmic)", ylabel="Chance of being done")
+    axes.xaxis.set_major_formatter("{x:g}")
+    figure.legend(loc="outside right upper", fontsize="small")

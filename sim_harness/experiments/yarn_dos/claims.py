@@ -1,0 +1,81 @@
+"""What the paper says of its scenarios, each as a range for a ratio of mean completion times."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+from sim_harness.experiment import Basis, Claim
+from sim_harness.experiments.yarn_dos.results import Result
+
+__all__ = ["of_own_cluster", "of_paper"]
+
+_WINDOW = 100  # The paper does not say how long it watched. This is past all its other scenarios.
+_SLOWER, _FASTER, _ALIKE = (1, math.inf), (0, 1), (0.85, 1.15)
+# A scenario, the one that it is compared with, the paper's words, and where the ratio must lie.
+_RATIOS = [
+    ("2", "1", "about 2x", (1.7, 2.3)),
+    ("3", "1", "about 8x", (6.8, 9.2)),
+    ("4", "3", "later", _SLOWER),
+    ("5", "4", "far later", (2, math.inf)),
+    ("6", "3", "sooner", _FASTER),
+    ("7", "1", "the same", _ALIKE),
+    ("8", "3", "similar", _ALIKE),
+    ("9", "8", "a little sooner", (0.8, 1)),
+    ("10", "8", "sooner", _FASTER),
+    ("11", "4", "similar", _ALIKE),
+    ("12", "5", "similar", _ALIKE),
+]
+_FITTED = {("3", "1")}
+
+
+def of_paper(results: Mapping[str, Result]) -> Iterator[Claim]:
+    if calm := results.get("1"):
+        share, published = calm.done_by(5), 0.997
+        margin = 3 * math.sqrt(published * (1 - published) / len(calm.times)) + 1 / len(calm.times)
+        yield Claim(
+            id="scenario-1",
+            statement="Without an attack, the job is done by time 5.",
+            published="99.7%",
+            measured=f"{share:.1%}",
+            basis=Basis.FITTED,
+            holds=abs(share - published) <= margin,
+        )
+    for name, other, words, (low, high) in _RATIOS:
+        if name in results and other in results:
+            ratio = results[name].mean.over(results[other].mean)
+            is_clear = abs(ratio.value - 1) > ratio.margin  # Noise must not pass for an order.
+            yield Claim(
+                id=f"scenario-{name}",
+                statement=f"Scenario {name} ({results[name].scenario.label}) against {other}.",
+                published=words,
+                measured=f"x{ratio}" if math.isfinite(ratio.value) else str(ratio),
+                basis=Basis.FITTED if (name, other) in _FITTED else Basis.PREDICTED,
+                holds=low < ratio.value < high and (is_clear or low < 1 < high),
+            )
+    if worst := results.get("5"):
+        yield Claim(
+            id="scenario-5-window",
+            statement=f"In scenario 5 the job is not done by time {_WINDOW}.",
+            published="almost never",
+            measured=f"{worst.done_by(_WINDOW):.0%} of runs are",
+            basis=Basis.PREDICTED,
+            holds=worst.done_by(_WINDOW) < 0.05,
+        )
+
+
+def of_own_cluster(results: Mapping[str, Result]) -> Iterator[Claim]:
+    """The paper's one general statement: no time limit does better than the slowed task itself."""
+    attacked = results["attacked"]
+    best = min(attacked.mean, results["patient"].mean, key=lambda mean: mean.value)
+    ratio = best.over(results["calm"].mean)
+    floor = 1 / (1 - attacked.scenario.attack()[1])
+    yield Claim(
+        id="slowdown",
+        statement=f"An attack that reaches {attacked.broadness:.1%} of the nodes slows the job at "
+        "least as much as it slows one task, even with a long time limit.",
+        published=f"x{floor:.3g} or more",
+        measured=f"x{ratio}" if math.isfinite(ratio.value) else str(ratio),
+        basis=Basis.PREDICTED,
+        holds=ratio.value >= floor,
+        known_gap="The bound holds for a slowed task, and not for a job, whose other tasks run at "
+        "full speed.",
+    )

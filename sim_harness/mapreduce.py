@@ -1,0 +1,175 @@
+"""The DoS paper's model of one MapReduce job, in SimPy.
+
+It has two seams. `Nodes` says where a container lands and how fast it runs there, which is all that
+an attack or a containment changes. A speculator is a process of its own that reads `Job.running`
+and calls `Job.back_up`.
+"""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from itertools import chain, repeat
+from typing import Any, Protocol
+
+import numpy as np
+import simpy
+
+__all__ = ["Attempt", "Job", "Nodes", "Task", "UniformNodes", "Workload", "simulate"]
+
+_Process = Generator[simpy.Event, Any, None]
+_BATCH = 2048
+
+
+def _draws(draw: Callable[[], Any]) -> Iterator[Any]:
+    """Numbers one at a time from batches: a call to numpy for each costs more than an event."""
+    return chain.from_iterable(draw().tolist() for _ in repeat(None))
+
+
+class Nodes(Protocol):
+    def place(self) -> int:
+        """The node of the next container."""
+
+    def speed(self, node: int) -> float:
+        """The share of its normal speed at which a task runs there."""
+
+
+class UniformNodes:
+    """Containers land anywhere, and the attack takes `strength` of the first `infected` nodes."""
+
+    def __init__(
+        self, nodes: int, infected: int, strength: float, rng: np.random.Generator
+    ) -> None:
+        self._infected, self._slowed = infected, 1 - strength
+        self._picks: Iterator[int] = _draws(lambda: rng.integers(nodes, size=_BATCH))
+
+    def place(self) -> int:
+        return next(self._picks)
+
+    def speed(self, node: int) -> float:
+        return self._slowed if node < self._infected else 1.0
+
+
+@dataclass(frozen=True)
+class Workload:
+    maps: int
+    reduces: int
+    containers: int  # That the job may hold at once.
+    map_time: float  # Means, without an attack.
+    shuffle_time: float
+    reduce_time: float
+    shape: float  # Of the gamma distribution of each.
+    setup_time: tuple[float, float]  # Uniform: of a container, and the job's start and end.
+    time_limit: float  # Of an attempt, in multiples of its task's mean.
+    attempts: int  # In one container, before the task is rescheduled.
+
+
+@dataclass(eq=False, slots=True)
+class Task:
+    is_map: bool
+    copies: list[simpy.Process]  # One for each container that it holds.
+    done: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Attempt:
+    task: Task
+    node: int
+    started: float
+    duration: float  # If no limit ended it. A speculator may see only `progress`.
+
+    def progress(self, now: float) -> float:
+        return (now - self.started) / self.duration
+
+
+class Job:
+    def __init__(
+        self, env: simpy.Environment, work: Workload, nodes: Nodes, rng: np.random.Generator
+    ) -> None:
+        self.env, self.work, self.nodes = env, work, nodes
+        self.running: dict[Attempt, None] = {}  # A set that keeps its order.
+        self.free_containers = work.containers
+        self.failed_attempts = self.reschedules = 0
+        self._unit_times: Iterator[float] = _draws(
+            lambda: rng.gamma(work.shape, 1 / work.shape, _BATCH)
+        )
+        self._setups: Iterator[float] = _draws(lambda: rng.uniform(*work.setup_time, _BATCH))
+        # Maps first, so that no reduce starts while a map is waiting (equation 7).
+        self._waiting = deque(Task(n < work.maps, []) for n in range(work.maps + work.reduces))
+        self._maps_left, self._tasks_left = work.maps, len(self._waiting)
+        self._maps_done, self._tasks_done = env.event(), env.event()
+        self.finished = env.process(self._run())
+
+    def back_up(self, task: Task) -> bool:
+        """Start another copy, if a container is free. The first to finish ends the others."""
+        if task.done or not self.free_containers:
+            return False
+        self._launch(task)
+        return True
+
+    def _run(self) -> _Process:
+        yield self.env.timeout(next(self._setups))
+        self._fill_containers()
+        yield self._tasks_done
+        yield self.env.timeout(next(self._setups))
+
+    def _fill_containers(self) -> None:
+        while self._waiting and self.free_containers:
+            self._launch(self._waiting.popleft())
+
+    def _launch(self, task: Task) -> None:
+        self.free_containers -= 1
+        task.copies.append(self.env.process(self._copy(task)))
+
+    def _copy(self, task: Task) -> _Process:
+        """Set up a container and try there, and again elsewhere, until an attempt is in time."""
+        env, work, attempt = self.env, self.work, None
+        mean = work.map_time if task.is_map else work.shuffle_time + work.reduce_time
+        limit = work.time_limit * mean
+        try:
+            while True:
+                yield env.timeout(next(self._setups))
+                node = self.nodes.place()
+                for _ in range(work.attempts):
+                    if task.is_map:
+                        effort = mean * next(self._unit_times)
+                    else:
+                        effort = self._reduce_effort()
+                        if self._maps_left:
+                            yield self._maps_done  # This wait is not held against the limit.
+                    attempt = Attempt(task, node, env.now, effort / self.nodes.speed(node))
+                    self.running[attempt] = None
+                    yield env.timeout(min(attempt.duration, limit))
+                    del self.running[attempt]
+                    if attempt.duration <= limit:
+                        return self._complete(task)
+                    self.failed_attempts += 1
+                self.reschedules += 1  # The new container takes the old one's place at once.
+        except simpy.Interrupt:
+            if attempt:
+                self.running.pop(attempt, None)
+
+    def _reduce_effort(self) -> float:
+        """If a share p of the maps is done when a shuffle starts, p of it is left after them."""
+        work = self.work
+        left_to_shuffle = (1 - self._maps_left / work.maps) * work.shuffle_time
+        return left_to_shuffle * next(self._unit_times) + work.reduce_time * next(self._unit_times)
+
+    def _complete(self, task: Task) -> None:
+        task.done = True
+        for copy in task.copies:
+            if copy is not self.env.active_process:
+                copy.interrupt()
+        self.free_containers += len(task.copies)
+        self._tasks_left -= 1
+        self._maps_left -= task.is_map
+        if task.is_map and not self._maps_left:
+            self._maps_done.succeed()
+        if not self._tasks_left:
+            self._tasks_done.succeed()
+        self._fill_containers()
+
+
+def simulate(job: Job, horizon: float) -> float | None:
+    """The job's completion time, or None if it is still running at `horizon`."""
+    job.env.run(job.finished | job.env.timeout(horizon))
+    return job.env.now if job.finished.triggered else None

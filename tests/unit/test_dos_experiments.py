@@ -1,0 +1,76 @@
+from dataclasses import replace
+
+import pytest
+
+from fairhop.policy.ping_pong import occupied
+from sim_harness import runner
+from sim_harness.experiments.yarn_dos.scenarios import Parameters, chosen
+
+
+def verdicts(run):
+    return {claim.id: claim.verdict for claim in run.outcome.claims}
+
+
+def test_ping_pong_holds_but_for_the_papers_own_errors():
+    found = verdicts(runner.run("ping-pong", quick=True))
+    assert {name for name, verdict in found.items() if verdict != "holds"} == {
+        "figure-2-intervals",
+        "rate-falls-with-size",
+    }
+    assert "FAILS" not in found.values()
+
+
+def test_the_played_games_would_catch_a_policy_that_is_slightly_wrong(mocker):
+    def wrong(boxes, balls):
+        return replace(occupied(boxes, balls), mean=occupied(boxes, balls).mean * 0.999)
+
+    mocker.patch("sim_harness.experiments.ping_pong.occupied", wrong)
+    assert verdicts(runner.run("ping-pong", quick=True))["simulation-agrees"] == "FAILS"
+
+
+def test_the_scenarios_have_the_papers_containers_and_broadness():
+    p = Parameters()
+    assert {s.workload(p).containers for s in chosen(p) if s.name != "9"} == {800}
+    reached = [s.attack()[0] for s in chosen(p)]
+    assert reached == [0, 787, 787, 1000, 1000, 787, 0, 7869, 7869, 7869, 10_000, 10_000]
+
+
+def test_the_quick_scenarios_hold_and_the_two_fitted_figures_are_marked():
+    claims = runner.run("yarn-dos", quick=True).outcome.claims
+    assert all(claim.holds for claim in claims)
+    assert [claim.id for claim in claims if claim.basis == "fitted"] == ["scenario-1", "scenario-3"]
+
+
+def test_without_time_limits_the_fitted_slowdown_is_gone():
+    changes = {"scenarios": "3", "runs": "5", "time_limit": "100"}
+    assert verdicts(runner.run("yarn-dos", changes=changes))["scenario-3"] == "FAILS"
+
+
+def test_an_operator_can_ask_about_their_own_cluster(fairhop, tmp_path):
+    own = "nodes=40 node_memory=128GB attacker_share=2% strength=99%"
+    own += " maps=20 reduces=2 runs=5 horizon=200"
+    options = [word for each in own.split() for word in ("--set", each)]
+    result = fairhop("sim", "run", "yarn-dos", *options, "-f", "json", "--plots", tmp_path)
+    calm, attacked, _ = result.json["tables"][0]["rows"]
+    assert (result.status, calm[3], attacked[3], attacked[5]) == (
+        0,
+        "0.0%",
+        "100.0%",
+        "did not finish",
+    )
+    assert (tmp_path / "yarn-dos-cdf.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("setting", "reason"),
+    [
+        ("nodes=0", "at least one node"),
+        ("attacker_share=120%", "attacker_share: '120%' is more than 100%"),
+        ("min_container=17GB", "more memory than a node has"),
+        ("strength=1", "under 100%"),
+        ("job_share=0%", "less than one task"),
+        ("scenarios=13", "<= 12"),
+    ],
+)
+def test_nonsense_is_refused_with_the_reason(fairhop, setting, reason):
+    assert reason in fairhop("sim", "run", "yarn-dos", "--set", setting).error_line
