@@ -11,7 +11,7 @@ export UV_SYSTEM_CERTS ?= true
 export UV_DEFAULT_INDEX ?= $(INDEX)
 LAB := $(BIN)/python -m tests.live.cloud_lab
 
-.PHONY: demo test test-live test-labs lint lab-up lab-down clean
+.PHONY: demo test test-live test-labs lint bench lab-up lab-down clean
 
 demo: $(VENV)/.base
 	$(BIN)/fairhop demo
@@ -32,6 +32,9 @@ lint: $(VENV)/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/shellcheck .ci/run devstack/settings $$(git ls-files '*.sh')
+
+bench: $(VENV)/.base
+	$(BIN)/python -m benchmarks
 
 lab-up: $(VENV)/.lab
 	tests/live/install-packages.sh lab

@@ -1,0 +1,1 @@
+"""Speed targets, as ratios within one run: `make bench`. docs/benchmarks.md has the figures."""

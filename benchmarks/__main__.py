@@ -1,0 +1,12 @@
+import sys
+
+from benchmarks import broadness, mapreduce
+from fairhop.report.terminal import table
+
+ratios = [ratio for module in (broadness, mapreduce) for ratio in module.run()]
+rows = [
+    [r.what, f"{r.measured:.3g}", r.target, "met" if r.measured <= r.target else "MISSED", r.detail]
+    for r in ratios
+]
+print(table(["Benchmark", ">Measured", ">At most", "", "From"], rows))
+sys.exit(any(ratio.measured > ratio.target for ratio in ratios))

@@ -1,0 +1,23 @@
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks.measure import Ratio, fastest
+from fairhop.policy.broadness import reach
+
+
+def start_command():
+    fairhop = Path(sys.executable).with_name("fairhop")
+    command = [fairhop, "broadness", "--nodes", "1", "--containers", "0"]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+def run():
+    cases = {
+        "n = k = 1,000,000": lambda: reach(10**6, 10**6),
+        "its slowest case, n = 20,000 as it fills": lambda: reach(20_000, 29_000),
+    }
+    start, *times = fastest(start_command, *cases.values(), repeats=5)
+    for name, seconds in zip(cases, times, strict=True):
+        detail = f"{seconds * 1e3:.3g} ms / {start * 1e3:.0f} ms"
+        yield Ratio(f"Broadness, {name} / starting the command", seconds / start, 1, detail)

@@ -1,0 +1,23 @@
+import gc
+import time
+from dataclasses import dataclass
+
+
+@dataclass
+class Ratio:
+    what: str
+    measured: float
+    target: float
+    detail: str = ""
+
+
+def fastest(*functions, repeats):
+    """Each one's best time. They take turns, so that a busy moment hits all alike."""
+    best = [float("inf")] * len(functions)
+    for _ in range(repeats):
+        for index, function in enumerate(functions):
+            gc.collect()
+            began = time.perf_counter()
+            function()
+            best[index] = min(best[index], time.perf_counter() - began)
+    return best
