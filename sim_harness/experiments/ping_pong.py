@@ -159,8 +159,8 @@ def _text_claims() -> list[Claim]:
         Claim(
             id="lowest-success-rate",
             statement="The success rate is lowest with as many balls as boxes.",
-            published="78.5% at k = n",
-            measured=f"{success(1000, worst):.1%} at k = {worst / 1000:g}n",
+            published="78.5% at k/n = 1",
+            measured=f"{success(1000, worst):.1%} at k/n = {worst / 1000:g}",
             basis=Basis.PREDICTED,
             holds=worst == 1000,
         ),
