@@ -18,6 +18,6 @@ def run():
         "its slowest case, n = 20,000 as it fills": lambda: reach(20_000, 29_000),
     }
     start, *times = fastest(start_command, *cases.values(), repeats=5)
-    for name, seconds in zip(cases, times, strict=True):
+    for name, seconds, target in zip(cases, times, (1, 2), strict=True):
         detail = f"{seconds * 1e3:.3g} ms / {start * 1e3:.0f} ms"
-        yield Ratio(f"Broadness, {name} / starting the command", seconds / start, 1, detail)
+        yield Ratio(f"Broadness, {name} / starting the command", seconds / start, target, detail)

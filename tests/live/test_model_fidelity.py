@@ -85,7 +85,7 @@ def test_the_models_answers_have_the_real_shapes(admin, tenant_a, model_facts):
     admin.wait_status(moving, "VERIFY_RESIZE")
     with faults.lossy_bus(method="terminate_instance"):
         tenant_a.delete(stuck)
-    recorder = Recorder(Connection("lab", settings.defaults()))
+    recorder = Recorder(Connection("lab", settings.defaults(), writable=True))
     recorder.collect()
     with faults.cell_down("cell2"):
         recorder.collect()
