@@ -67,7 +67,7 @@ def _convert(key: str, value: Any, kind: Any) -> Any:
     try:
         converted = msgspec.convert(given, kind, strict=False)
     except msgspec.ValidationError as error:
-        problem = str(error).replace("`", "").partition(", got ")[0].lower()
+        problem = str(error).replace("`", "").partition(", got ")[0].partition(" - at ")[0].lower()
         raise UsageError(f"{key}={value}: {problem}") from error
     if isinstance(converted, float) and not math.isfinite(converted):
         raise UsageError(f"{key}={value}: expected a finite number")

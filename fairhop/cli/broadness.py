@@ -102,10 +102,13 @@ def _cluster(args: argparse.Namespace) -> Cluster | None:
 def _containers(args: argparse.Namespace, cluster: Cluster | None) -> int:
     if args.broadness is not None:
         balls = ping_pong.balls_for(args.nodes, float(args.broadness))
-        if cluster is None or not args.broadness:
+        nodes = math.ceil(args.broadness * args.nodes)
+        if nodes <= 1:
+            return int(nodes)
+        if cluster is None:
             return balls
         # With few containers to a node, lack of room spreads them sooner than aiming does.
-        return min(balls, (math.ceil(args.broadness * args.nodes) - 1) * cluster.per_node + 1)
+        return min(balls, (nodes - 1) * cluster.per_node + 1)
     if args.share is None:
         return int(args.containers)
     if cluster is None:
@@ -124,14 +127,14 @@ def _meaning(args: argparse.Namespace, share: Fraction | None, result: Reach, si
     if share is not None:
         holding = f"{float(share * 100):.6g}% of the cluster, which is {holding}"
     if not result.containers:
-        return f"A tenant with {holding}, reaches no node."
+        return f"With {holding}, a tenant reaches no node."
     expected = result.expected_nodes
     shown = f"{expected:,.1f}" if expected < 100 else f"{expected:,.0f}"
     margin = f", give or take {result.standard_deviation:,.0f}" * (result.standard_deviation >= 0.5)
     least = f"could fit on {count(result.packed_nodes, 'node')} and " if sized else ""
     return (
         f"With {holding}, a tenant that aims at a new node each time can expect to reach {shown} "
-        f"of {count(args.nodes, 'node')}{margin}: any other tenant's task then has a "
-        f"{percent(broadness(expected, args.nodes))} chance of sharing a node with it. "
+        f"of {count(args.nodes, 'node')}{margin}: the chance that another tenant's task "
+        f"shares a node with it is {percent(broadness(expected, args.nodes))}. "
         f"It {least}can be on {result.max_nodes:,} at most."
     )

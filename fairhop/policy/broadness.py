@@ -48,10 +48,16 @@ class Reach:
 
 def reach(nodes: int, containers: int) -> Reach:
     """With nodes of unknown size, of which one might hold everything."""
-    spread = ping_pong.occupied(nodes, containers)
     least = min(containers, 1)
-    most = min(containers, nodes)
-    return Reach(containers, least, least, most, spread.mean, spread.deviation, spread.all_boxes)
+    return _reach(nodes, containers, least, least)
+
+
+def _reach(nodes: int, containers: int, least: int, packed: int) -> Reach:
+    """The game's boxes never fill and its first ball can miss, so it is held within the bounds."""
+    spread, most = ping_pong.occupied(nodes, containers), min(containers, nodes)
+    deviation = min(spread.deviation, (most - packed) / 2)
+    everywhere = spread.all_boxes if packed < nodes else 1.0
+    return Reach(containers, least, packed, most, max(spread.mean, packed), deviation, everywhere)
 
 
 @dataclass(frozen=True)
@@ -104,17 +110,7 @@ class Cluster:
             )
         held = {r: containers * _exact(size) for r, size in self.container.items()}
         packed = -(-containers // self.per_node)
-        spread = reach(self.nodes, containers)
-        return Reach(
-            containers,
-            fewest_nodes(held, self.node),
-            packed,
-            spread.max_nodes,
-            # The game's boxes have no bottom, and nodes do: a full cluster is all reached.
-            max(spread.expected_nodes, packed),
-            spread.standard_deviation if packed < self.nodes else 0.0,
-            spread.all_nodes_probability if packed < self.nodes else 1.0,
-        )
+        return _reach(self.nodes, containers, fewest_nodes(held, self.node), packed)
 
     def _per_node(self) -> dict[str, Fraction]:
         return {r: _exact(self.node[r]) / _exact(size) for r, size in self.container.items()}

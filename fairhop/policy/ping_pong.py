@@ -45,11 +45,11 @@ def occupied(boxes: int, balls: int) -> Spread:
 def balls_for(boxes: int, share: float) -> int:
     """The fewest balls that are expected to occupy `share` of the boxes.
 
-    The mean never quite gets to all of them, so within half a box counts as all.
+    The mean never quite gets to all of them, so within a hundredth of a box counts as all.
     """
     if not 0 <= share <= 1:
         raise ValueError(f"a broadness is from 0% to 100%, not {share:.0%}")
-    wanted = min(share * boxes, boxes - 0.5)
+    wanted = min(share * boxes, boxes - 0.01)
     occupied(boxes, 0)  # Refuses a bad number of boxes.
 
     def roughly(balls: int) -> float:

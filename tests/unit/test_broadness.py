@@ -54,7 +54,7 @@ def test_any_number_of_balls_fills_the_boxes_and_no_more(boxes):
 
 @given(st.integers(1, 300), st.floats(0, 1))
 def test_the_fewest_balls_for_a_share(boxes, share):
-    balls, wanted = ping_pong.balls_for(boxes, share), min(share * boxes, boxes - 0.5)
+    balls, wanted = ping_pong.balls_for(boxes, share), min(share * boxes, boxes - 0.01)
     assert ping_pong.occupied(boxes, balls).mean >= wanted
     assert balls == 0 or ping_pong.occupied(boxes, balls - 1).mean < wanted
 
@@ -98,13 +98,20 @@ def test_the_calculator(fairhop, broadness):
 
 
 @pytest.mark.parametrize("container", ["512MB", "700 MiB", "16g"])
-@pytest.mark.parametrize(("wanted", "nodes"), [("50%", 500), ("99%", 990), ("100%", 999.5)])
+@pytest.mark.parametrize(("wanted", "nodes"), [("50%", 500), ("99%", 990), ("100%", 999.99)])
 def test_the_inverse_gives_the_least_share_that_is_enough(broadness, container, wanted, nodes):
     cluster = ("--nodes", 1000, "--node-memory", "16GB", "--min-container", container)
     least = broadness(*cluster, "--broadness", wanted)
     assert broadness(*cluster, "--share", least["share"])["containers"] == least["containers"]
     fewer = broadness(*cluster, "--containers", least["containers"] - 1)
     assert fewer["expected_nodes"] < nodes <= least["expected_nodes"]
+
+
+def test_small_clusters(broadness):
+    assert broadness("--nodes", 10, "--broadness", "99%")["containers"] == 18
+    assert broadness("--nodes", 10, "--broadness", "10%")["containers"] == 1
+    alone = broadness("--nodes", 1, "--containers", 1)
+    assert (alone["expected_nodes"], alone["standard_deviation"]) == (1, 0)
 
 
 @pytest.mark.parametrize(

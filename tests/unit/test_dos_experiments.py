@@ -53,7 +53,7 @@ def test_an_operator_can_ask_about_their_own_cluster(fairhop, tmp_path):
     result = fairhop("sim", "run", "yarn-dos", *options, "-f", "json", "--plots", tmp_path)
     calm, attacked, _ = result.json["tables"][0]["rows"]
     assert (result.status, calm[3], attacked[3], attacked[5]) == (
-        0,
+        3,
         "0.0%",
         "100.0%",
         "did not finish",
@@ -69,8 +69,14 @@ def test_an_operator_can_ask_about_their_own_cluster(fairhop, tmp_path):
         ("min_container=17GB", "more memory than a node has"),
         ("strength=1", "under 100%"),
         ("job_share=0%", "less than one task"),
+        ("job_share=95%", "add up to more than 100%"),
         ("scenarios=13", "<= 12"),
     ],
 )
 def test_nonsense_is_refused_with_the_reason(fairhop, setting, reason):
     assert reason in fairhop("sim", "run", "yarn-dos", "--set", setting).error_line
+
+
+def test_a_task_takes_at_least_the_minimum_container():
+    p = Parameters(min_container="4GB", task_memory="1GB")
+    assert chosen(p)[0].workload(p).containers == 1000 * 4 * 0.05

@@ -29,6 +29,9 @@ class YarnDos(Experiment[Parameters]):
             clusters.setdefault(result.scenario.nodes, []).append(result)
         own = parameters.is_own_cluster
         rows = [_row(result, group[0]) for group in clusters.values() for result in group]
+        title = "Completion times, with 95% intervals"
+        if own:
+            title += f", for {results['attacked'].scenario.settings}"
         plots = [
             Plot(
                 "cdf" if own else {1000: "figure-5", 10_000: "figure-6"}[nodes],
@@ -39,7 +42,7 @@ class YarnDos(Experiment[Parameters]):
         ]
         return Outcome(
             list((claims.of_own_cluster if own else claims.of_paper)(results)),
-            [Table("Completion times, with 95% intervals", _COLUMNS, rows)],
+            [Table(title, _COLUMNS, rows)],
             plots,
         )
 

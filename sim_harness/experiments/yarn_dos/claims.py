@@ -63,19 +63,16 @@ def of_paper(results: Mapping[str, Result]) -> Iterator[Claim]:
 
 
 def of_own_cluster(results: Mapping[str, Result]) -> Iterator[Claim]:
-    """The paper's one general statement: no time limit does better than the slowed task itself."""
-    attacked = results["attacked"]
-    best = min(attacked.mean, results["patient"].mean, key=lambda mean: mean.value)
-    ratio = best.over(results["calm"].mean)
-    floor = 1 / (1 - attacked.scenario.attack()[1])
-    yield Claim(
-        id="slowdown",
-        statement=f"An attack that reaches {attacked.broadness:.1%} of the nodes slows the job at "
-        "least as much as it slows one task, even with a long time limit.",
-        published=f"x{floor:.3g} or more",
-        measured=f"x{ratio}" if math.isfinite(ratio.value) else str(ratio),
-        basis=Basis.PREDICTED,
-        holds=ratio.value >= floor,
-        known_gap="The bound holds for a slowed task, and not for a job, whose other tasks run at "
-        "full speed.",
-    )
+    for name, limit in (("attacked", "time limit"), ("patient", "long time limit")):
+        result = results[name]
+        ratio = result.mean.over(results["calm"].mean)
+        finishes = math.isfinite(ratio.value)
+        yield Claim(
+            id=name,
+            statement=f"With {result.broadness:.1%} of the nodes attacked and the {limit}, "
+            "the job ends within the horizon.",
+            published=None,
+            measured=f"{ratio} times as late" if finishes else str(ratio),
+            basis=Basis.OURS,
+            holds=finishes,
+        )

@@ -1,5 +1,7 @@
 """The experiment's parameters, and the paper's twelve scenarios."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Annotated
@@ -81,8 +83,12 @@ class Scenario:
     def label(self) -> str:
         if not self._share("attacker_share"):
             return "no attack"
-        note = ", long limit" if self.long_limit else ", all parallel" * (self.job_share == "100%")
+        note = ", long limit" if self.long_limit else ", all parallel" * (self.name == "9")
         return f"{self.attacker_share} at strength {self.strength}{note}"
+
+    @property
+    def settings(self) -> str:
+        return " ".join(f"{name}={getattr(self, name)}" for name in _OWN)
 
     def attack(self) -> tuple[int, float]:
         """The nodes that the attacker is expected to reach, and the share of each that it takes."""
@@ -93,6 +99,8 @@ class Scenario:
         return round(reach.expected_nodes), float(strength)
 
     def workload(self, p: Parameters) -> Workload:
+        if self._share("job_share") + self._share("attacker_share") > 1:
+            raise ValueError("job_share and attacker_share add up to more than 100%")
         containers = self._cluster("task_memory").containers(self._share("job_share"))
         if not containers:
             raise ValueError(
@@ -107,17 +115,28 @@ class Scenario:
             reduce_time=p.reduce_time,
             shape=p.shape,
             setup_time=(p.min_setup_time, p.max_setup_time),
-            time_limit=p.long_time_limit if self.long_limit else p.time_limit,
+            time_limit=max(p.time_limit, p.long_time_limit if self.long_limit else 0),
             attempts=p.attempts,
         )
 
     def _cluster(self, container: str) -> Cluster:
-        node, one = parse_memory(self.node_memory), parse_memory(getattr(self, container))
-        return Cluster(self.nodes, {"memory": node}, {"memory": one})
+        smallest = self._parsed("min_container", parse_memory)
+        size = self._parsed(container, parse_memory)
+        if size and smallest:  # YARN grants whole multiples of its minimum.
+            size = math.ceil(size / smallest) * smallest
+        node = self._parsed("node_memory", parse_memory)
+        try:
+            return Cluster(self.nodes, {"memory": node}, {"memory": size})
+        except ValueError as error:
+            given = f"nodes={self.nodes} node_memory={self.node_memory}"
+            raise ValueError(f"{given} {container}={getattr(self, container)}: {error}") from error
 
     def _share(self, name: str) -> Fraction:
+        return self._parsed(name, parse_exact_share)
+
+    def _parsed(self, name: str, parse: Callable[[str], Fraction]) -> Fraction:
         try:
-            return parse_exact_share(getattr(self, name))
+            return parse(getattr(self, name))
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from error
 
@@ -137,7 +156,7 @@ _PAPER = [
     Scenario("6", attacker_share="6.25%", strength="80%", long_limit=True),
     _large("7"),
     _large("8", "1.5625%", "80%"),
-    replace(_large("9", "1.5625%", "80%"), job_share="100%"),
+    replace(_large("9", "1.5625%", "80%"), job_share="2%"),
     replace(_large("10", "1.5625%", "80%"), long_limit=True),
     _large("11", "2.3%", "80%"),
     _large("12", "2.3%", "90%"),
