@@ -135,6 +135,9 @@ class OpenStackTarget(Target):
         if not site.is_complete(ACTIONS):
             return Unknown(site.section(ACTIONS).gaps[0])
         history = site.records(ACTIONS)
+        # Once a server has been deleted, a cell that has just gone down answers 404 for it.
+        if server.host and not history and (server.is_deleting or server.vm_state == "error"):
+            return Unknown("Nova gave no history for it")
         undo = ladder.undo(case, server, history, self.user, self._steps)
         if case.kind == kinds.UNCLAIMED and ladder.is_switching(server):
             return self._look_at_switching(case, server, site, undo)

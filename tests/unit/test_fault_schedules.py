@@ -248,7 +248,8 @@ class World(Rig):
         return left + [f"allocation {c}" for c in strays if not self.in_use(c)]
 
 
-def test_no_live_server_is_ended_and_every_orphan_is(tmp_path, monkeypatch):
+def test_no_live_server_is_ended_and_every_orphan_is(tmp_path, monkeypatch, caplog):
+    caplog.set_level("INFO", "nova_filters")
     store, tally, apply = Store(str(tmp_path / "s.db"), writable=True), Counter(), Cases._apply
     with store.database.transaction() as connection:  # Kills are simulated; the disk is spared.
         connection.connection.executescript("PRAGMA synchronous=OFF; PRAGMA journal_mode=MEMORY")
