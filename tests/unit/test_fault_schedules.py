@@ -271,6 +271,7 @@ def test_no_live_server_is_ended_and_every_orphan_is(tmp_path, monkeypatch, capl
         except AssertionError as error:
             raise AssertionError(f"seed {seed}: {error}") from error
     print(dict(tally))
-    # Every kind of write was really put to the test.
-    assert len(tally) >= 7
-    assert SCHEDULES < 1000 or (len(tally) == 9 and min(tally.values()) >= 2)
+    # The schedules really reach kills and every harmful kind of write, and an undo too.
+    harmful = {"DELETE servers", "os-resetState", "PUT allocations", "PUT tags", "os-stop"}
+    assert all(tally[event] >= SCHEDULES // 10 for event in {"kills", *harmful})
+    assert tally["DELETE tags"]
