@@ -1,0 +1,130 @@
+"""The Fair Scheduler's allocation file, as written."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fairhop.words import quoted
+from yarn_policies.conf import _java, _xml
+from yarn_policies.conf._fair_placement import Rule, parse_rules
+from yarn_policies.conf._fair_values import UNLIMITED, Resources, parse_maximum, parse_minimum
+from yarn_policies.conf._xml import Element
+
+_QUEUE_TAGS = ("queue", "pool")
+_POLICY_PACKAGE = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies."
+_POLICY_CLASSES = {
+    f"{_POLICY_PACKAGE}FairSharePolicy": "fair",
+    f"{_POLICY_PACKAGE}FifoPolicy": "fifo",
+    f"{_POLICY_PACKAGE}DominantResourceFairnessPolicy": "drf",
+}
+OTHER_POLICY = "other"
+
+
+@dataclass
+class Declared:
+    """None stands for the file's default."""
+
+    path: str
+    leaf: bool = True
+    weight: float = 1.0
+    policy: str | None = None
+    minimum: Resources = field(default_factory=Resources)
+    maximum: Resources | None = None
+    child_maximum: Resources | None = None
+    submit: str | None = None
+    administer: str | None = None
+
+
+@dataclass
+class Allocations:
+    """Input for `fair_queues`. Without arguments, Fair's defaults."""
+
+    queues: dict[str, Declared] = field(  # By path, parents first.
+        default_factory=lambda: {"root": Declared("root", leaf=False)}
+    )
+    policy: str = "fair"
+    maximum: Resources = UNLIMITED
+    rules: tuple[Rule, ...] = ()
+
+
+def read_allocations(path: Path) -> Allocations:
+    top = _xml.read(path)
+    if top.tag != "allocations":
+        top.fail(f"an allocation file starts with <allocations>, not <{top.tag}>")
+    allocations = Allocations()
+    queues = [element for element in top.children if element.tag in _QUEUE_TAGS]
+    for element in queues:
+        name = _name(element)
+        if name.lower() == "root" and len(queues) > 1:
+            element.fail("no other queue can stand beside root; move them inside it")
+        if name.lower() == "root" and name != "root":
+            element.fail(f"write {name} as root, or Hadoop ignores the settings of every queue")
+        _declare(element, "root" if name == "root" else f"root.{name}", allocations.queues)
+    for element in top.children:
+        if element.tag == "queuePlacementPolicy":
+            allocations.rules = parse_rules(element)
+        elif element.tag == "queueMaxResourcesDefault":
+            allocations.maximum = parse_maximum(element)
+        elif element.tag in ("defaultQueueSchedulingPolicy", "defaultQueueSchedulingMode"):
+            allocations.policy = _policy(element)
+            if allocations.policy == "fifo":
+                element.fail("fifo cannot be the default policy, as it is for leaves only")
+    return allocations
+
+
+def _name(element: Element) -> str:
+    name = element.attributes.get("name", "").strip()
+    if not name:
+        element.fail(f"<{element.tag}> has no name")
+    if "." in name or name == "*" or not name.isprintable():
+        element.fail(f"{quoted(name)} is not a name for a queue; nest queues in place of dots")
+    return name
+
+
+def _declare(element: Element, path: str, queues: dict[str, Declared]) -> None:
+    queue = queues.setdefault(path, Declared(path))
+    tags = {child.tag for child in element.children}
+    is_parent = element.attributes.get("type") == "parent" or not tags.isdisjoint(_QUEUE_TAGS)
+    if is_parent or "reservation" in tags:
+        queue.leaf = False
+    for child in element.children:
+        if child.tag in _QUEUE_TAGS:
+            _declare(child, f"{path}.{_name(child)}", queues)
+        elif is_parent and child.tag in ("reservation", "maxAMShare"):
+            child.fail(f"{path} is a parent queue, so it cannot have <{child.tag}>")
+        else:
+            _set(queue, child)
+
+
+def _set(queue: Declared, element: Element) -> None:
+    match element.tag:
+        case "minResources":
+            queue.minimum = parse_minimum(element)
+        case "maxResources":
+            queue.maximum = parse_maximum(element)
+        case "maxChildResources":
+            queue.child_maximum = parse_maximum(element)
+        case "schedulingPolicy" | "schedulingMode":
+            queue.policy = _policy(element)
+        case "aclSubmitApps":
+            queue.submit = _acl(element)
+        case "aclAdministerApps":
+            queue.administer = _acl(element)
+        case "weight":
+            if (weight := _java.number(element.text)) is None:
+                element.fail(f"the weight of {queue.path} is {quoted(element.text)}, not a number")
+            queue.weight = weight
+
+
+def _acl(element: Element) -> str:
+    if not element.text:
+        element.fail(f"<{element.tag}> is empty; for nobody, write one space in it")
+    return element.text
+
+
+def _policy(element: Element) -> str:
+    name = _java.trim(element.text)
+    if name.lower() in _POLICY_CLASSES.values():
+        return name.lower()
+    if "." not in name:
+        element.fail(f"the policy {quoted(name)} is not fair, drf, fifo or the name of a class")
+    return _POLICY_CLASSES.get(name, OTHER_POLICY)

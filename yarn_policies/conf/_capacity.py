@@ -1,0 +1,110 @@
+"""The Capacity Scheduler's queues, with what each inherits."""
+
+from collections.abc import Iterator, Mapping
+
+from fairhop.snapshot import Amounts
+from fairhop.words import quoted, some
+from yarn_policies.conf import _acls, _capacity_rules, _java
+from yarn_policies.conf._capacity_legacy import legacy_rooms
+from yarn_policies.conf._capacity_tree import LABELS, PREFIX, Node, read_tree
+from yarn_policies.conf._capacity_values import Unit
+from yarn_policies.conf._capacity_vectors import vector_rooms
+from yarn_policies.conf._properties import Properties
+from yarn_policies.queues import DEFAULT_PARTITION, Queue, Room
+
+_ANY = "*"
+_POLICY_PACKAGE = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy."
+_POLICIES = {
+    "fifo": "fifo",
+    "fifo-with-partitions": "fifo",
+    "fifo-for-pending-apps": "fifo",
+    "fair": "fair",
+    f"{_POLICY_PACKAGE}FifoOrderingPolicy": "fifo",
+    f"{_POLICY_PACKAGE}FairOrderingPolicy": "fair",
+}
+
+
+def capacity_queues(properties: Properties, partitions: Mapping[str, Amounts]) -> list[Queue]:
+    """Every queue, parents first. A template has the room of the first leaf made from it."""
+    root = read_tree(properties)
+    if properties.flag(f"{PREFIX}legacy-queue-mode.enabled", True):
+        calculator = _java.trim(properties.text(f"{PREFIX}resource-calculator", ""))
+        dominant = calculator.endswith(".DominantResourceCalculator")
+        _capacity_rules.check(root, dominant)
+        _drop_unusable_templates(root)
+        rooms = {name: legacy_rooms(root, name, partitions[name], dominant) for name in partitions}
+    else:
+        rooms = {name: vector_rooms(root, name, partitions[name]) for name in partitions}
+    return list(_queues(root, None, {_ANY}, rooms))
+
+
+def _drop_unusable_templates(root: Node) -> None:
+    """In legacy mode, the newer kind creates queues only beside queues that have weights."""
+    for node in root.walk():
+        newer = node.template and not node.template.managed
+        if newer and _capacity_rules.unit_of_children(node) is not Unit.WEIGHT:
+            node.template = None
+
+
+def _queues(
+    node: Node, parent: Queue | None, labels: set[str], rooms: Mapping[str, Mapping[str, Room]]
+) -> Iterator[Queue]:
+    labels = _accessible(node, labels)
+    template = node.path.endswith(".*")
+    queue = Queue(
+        path=node.path,
+        leaf=node.leaf,
+        template=template,
+        running=_is_running(node, parent),
+        rooms={
+            name: rooms[name][node.path]
+            for name in rooms
+            if name == DEFAULT_PARTITION or labels & {name, _ANY}
+        },
+        policy=_policy(node) if node.leaf else None,
+        weight=node.capacity(DEFAULT_PARTITION).weight,
+        user_limit_factor=_user_limit_factor(node, template) if node.leaf else None,
+        user_weights={**(parent.user_weights if parent else {}), **node.user_weights},
+        submitters=_acls.submitters(
+            parent.submitters if parent else None,
+            node.text("acl_submit_applications"),
+            node.text("acl_administer_queue"),
+        ),
+    )
+    yield queue
+    for child in filter(None, [*node.children, node.template]):
+        yield from _queues(child, queue, labels, rooms)
+
+
+def _accessible(node: Node, inherited: set[str]) -> set[str]:
+    text = node.text(LABELS)
+    if text is None or node.is_root:
+        return inherited
+    labels = set(_java.split(text))
+    if _ANY not in inherited and (beyond := labels - inherited):
+        node.fail(LABELS, f"has {some(beyond)}, which the parent queue has not")
+    return labels
+
+
+def _is_running(node: Node, parent: Queue | None) -> bool:
+    inherited = parent.running if parent else True
+    state = node.text("state")
+    if state is None:
+        return inherited
+    if state.upper() not in ("RUNNING", "STOPPED"):
+        node.fail("state", f"is {quoted(state)}, not RUNNING or STOPPED")
+    if state.upper() == "RUNNING" and not inherited and not node.path.endswith(".*"):
+        node.fail("state", "is RUNNING, but the parent queue is STOPPED")
+    return inherited and state.upper() == "RUNNING"
+
+
+def _policy(node: Node) -> str | None:
+    name = _java.trim(node.properties.text(node.key("ordering-policy"), "fifo"))
+    if name not in _POLICIES and "." not in name:
+        node.fail("ordering-policy", f"is {quoted(name)}, not fifo, fair or the name of a class")
+    return _POLICIES.get(name)
+
+
+def _user_limit_factor(node: Node, template: bool) -> float:
+    default = -1.0 if template else node.properties.number(f"{PREFIX}user-limit-factor", 1.0)
+    return node.properties.number(node.key("user-limit-factor"), default)

@@ -1,0 +1,95 @@
+"""Hadoop's property XML: which definition of each property wins."""
+
+from pathlib import Path
+
+from fairhop.words import quoted
+from yarn_policies.conf import _java, _paths, _xml
+from yarn_policies.conf._properties import Properties, current_name
+from yarn_policies.conf._xml import Element
+
+_MAX_INCLUDES = 100
+_MAX_NESTING = 8
+_MAX_INCLUDED_BYTES = 2 * _xml.MAX_BYTES
+
+
+class PropertyFiles:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._values: dict[str, str] = {}
+        self._origins: dict[str, str] = {}
+        self._final: set[str] = set()
+        self._reading: list[Path] = []
+        self._includes = 0
+        self._included_bytes = 0
+
+    def properties(self) -> Properties:
+        return Properties(self._values, self._origins)
+
+    def assume(self, name: str, value: str) -> None:
+        self._values.setdefault(name, value)
+
+    def add(self, path: Path) -> None:
+        self._reading.append(path)
+        self._visit(_xml.read(path))
+        self._reading.pop()
+
+    def _visit(self, element: Element) -> None:
+        if element.tag == "include":
+            self._include(element)
+        elif element.tag == "property":
+            self._define(element)
+        else:
+            for child in element.children:
+                self._visit(child)
+
+    def _define(self, element: Element) -> None:
+        name, value = element.attributes.get("name"), element.attributes.get("value")
+        final = element.attributes.get("final") == "true"
+        for child in element.children:
+            if child.tag == "name" and child.text:
+                name = _java.trim(child.text)
+            elif child.tag == "value" and child.text:
+                value = child.text
+            elif child.tag == "final":
+                final = child.text == "true"
+            elif child.tag == "property":
+                name = None  # Hadoop forgets the outer one.
+            self._visit(child)
+        if name is None:
+            return
+        name = current_name(name)
+        if value is not None and name not in self._final:
+            self._values[name], self._origins[name] = value, element.place
+        if final:
+            self._final.add(name)
+
+    def _include(self, element: Element) -> None:
+        href = element.attributes.get("href")
+        if href is None:
+            return
+        path = _paths.local(href)
+        if path is None:
+            element.fail(f"only local files are included, not {quoted(href)}")
+        # The folder comes first because it is on the daemon's class path.
+        places = (self._folder / path, self._reading[-1].parent / path)
+        if found := next(filter(_paths.is_file, places), None):
+            self._check_limits(element, found)
+            self.add(found)
+            return
+        fallbacks = [child for child in element.children if child.tag == "fallback"]
+        if not fallbacks:
+            element.fail(f"the included file {quoted(href)} is missing, and has no xi:fallback")
+        for fallback in fallbacks:
+            self._visit(fallback)
+
+    def _check_limits(self, element: Element, path: Path) -> None:
+        self._includes += 1
+        self._included_bytes += path.stat().st_size
+        if any(path.samefile(outer) for outer in self._reading):
+            element.fail(f"{quoted(path.name)} ends up including itself")
+        if len(self._reading) > _MAX_NESTING:
+            element.fail(f"includes are nested more than {_MAX_NESTING} deep")
+        if self._includes > _MAX_INCLUDES:
+            element.fail(f"there are more than {_MAX_INCLUDES} includes")
+        if self._included_bytes > _MAX_INCLUDED_BYTES:
+            element.fail(f"the included files total more than {_MAX_INCLUDED_BYTES >> 20} MiB")
