@@ -1,10 +1,12 @@
 """Plain REST calls to the lab. Tests check fairhop against these, so they share no code."""
 
-from keystoneauth1 import adapter, session
+import contextlib
+
+from keystoneauth1 import adapter, exceptions, session
 from keystoneauth1.identity import v3
 
 from tests.live.cloud_lab import config
-from tests.live.processes import wait_for
+from tests.live.processes import LabError, wait_for
 
 HOST = "OS-EXT-SRV-ATTR:host"
 TASK = "OS-EXT-STS:task_state"
@@ -74,11 +76,21 @@ class Client:
         return {service["host"]: service for service in listing}
 
     def delete_all_servers(self):
+        """Persist, as Nova drops a delete that races a build or meets a database deadlock."""
+        for _ in range(12):
+            self._ask_to_delete_all()
+            with contextlib.suppress(LabError):
+                return wait_for(lambda: not self.servers(), "all servers to go", timeout=20)
+        shown = ("name", "status", TASK, HOST, "fault")
+        left = [{key: server.get(key) for key in shown} for server in self.servers()]
+        raise LabError(f"these servers will not go: {left}")
+
+    def _ask_to_delete_all(self):
         soft = self.compute.get("/servers?all_tenants=1&status=SOFT_DELETED").json()["servers"]
         for server in soft:
             self.act(server["id"], "forceDelete")
         for server in self.servers():
             if server[TASK]:
-                self.act(server["id"], "os-resetState", {"state": "error"})
+                with contextlib.suppress(exceptions.NotFound):
+                    self.act(server["id"], "os-resetState", {"state": "error"})
             self.compute.delete(f"/servers/{server['id']}", raise_exc=False)
-        wait_for(lambda: not self.servers(), "all servers to go", timeout=120)
