@@ -45,6 +45,9 @@ OPTIONS = [
         "80%",
         "The audit names a tenant that reaches more than this share of the live hosts.",
     ),
+    cfg.IntOpt("api_concurrency", default=4, min=1, max=64, help="The most calls at a time."),
+    # Nova waits 60 s for a silent cell before it answers.
+    duration_option("api_timeout", "90s", "How long to wait for the answer to one call."),
     duration_option(
         "deletion_grace",
         "90s",

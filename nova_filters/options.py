@@ -43,9 +43,6 @@ _API_OPTIONS = [
         min=0.1,
         help="The most calls a second that fairhop makes to any one OpenStack service.",
     ),
-    cfg.IntOpt("api_concurrency", default=4, min=1, max=64, help="The most calls at a time."),
-    # Nova waits 60 s for a silent cell before it answers.
-    duration_option("api_timeout", "90s", "How long to wait for the answer to one call."),
 ]
 
 _LEAK_OPTIONS = [

@@ -1,12 +1,13 @@
 """Runs checks over a Snapshot. docs/architecture.md shows how to add one."""
 
 from fairhop.audit.check import Check, Evidence
-from fairhop.audit.findings import Finding, Leak, NotChecked, Severity, Subject
+from fairhop.audit.findings import Column, Finding, Leak, NotChecked, Severity, Subject, Table
 from fairhop.audit.runner import Reclaimable, Report, SiteSummary, run
 from fairhop.audit.usage import TenantUsage
 
 __all__ = [
     "Check",
+    "Column",
     "Evidence",
     "Finding",
     "Leak",
@@ -16,6 +17,7 @@ __all__ = [
     "Severity",
     "SiteSummary",
     "Subject",
+    "Table",
     "TenantUsage",
     "run",
 ]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any, ClassVar, TypeVar
 
-from fairhop.audit.findings import Finding, NotChecked
+from fairhop.audit.findings import Finding, NotChecked, Table
 from fairhop.settings import Settings
 from fairhop.snapshot import SectionKey, Site
 
@@ -27,7 +27,9 @@ class Check(abc.ABC):
     may_use: ClassVar[_Keys] = ()
 
     @abc.abstractmethod
-    def run(self, evidence: "Evidence", settings: Settings) -> Iterable[Finding | NotChecked]: ...
+    def run(
+        self, evidence: "Evidence", settings: Settings
+    ) -> Iterable[Finding | NotChecked | Table]: ...
 
 
 class Evidence:

@@ -1,13 +1,13 @@
 """What an audit says."""
 
 import enum
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from fairhop.snapshot import Amounts
 
-__all__ = ["Finding", "Leak", "NotChecked", "Severity", "Subject"]
+__all__ = ["Column", "Finding", "Leak", "NotChecked", "Severity", "Subject", "Table"]
 
 
 class Severity(str, enum.Enum):
@@ -64,3 +64,21 @@ class NotChecked(msgspec.Struct, frozen=True, kw_only=True):
     site: str = ""
     reason: str
     partly: bool = False  # The check ran on what could be read: its findings stand.
+
+
+class Column(msgspec.Struct, frozen=True):
+    key: str
+    title: str
+    kind: Literal["name", "text", "number", "share", "factor", "amounts"] = "text"
+
+
+class Table(msgspec.Struct, frozen=True, kw_only=True):
+    """What a check measured, whether or not anything is wrong. A cell of None is unknown."""
+
+    check: str = ""
+    site: str = ""
+    id: str
+    title: str
+    note: str = ""
+    columns: list[Column]
+    rows: list[dict[str, Any]]  # The most telling first. A row may have keys that no column shows.

@@ -13,7 +13,7 @@ from fairhop import plugins
 from fairhop import settings as configuration
 from fairhop.audit import usage
 from fairhop.audit.check import Check, Evidence
-from fairhop.audit.findings import Finding, NotChecked, Severity
+from fairhop.audit.findings import Finding, NotChecked, Severity, Table
 from fairhop.audit.usage import TenantUsage
 from fairhop.errors import FairhopError
 from fairhop.settings import Settings
@@ -48,6 +48,7 @@ class Report(msgspec.Struct, kw_only=True):
     sites: list[SiteSummary] = []
     findings: list[Finding] = []
     tenants: list[TenantUsage] = []
+    tables: list[Table] = []
     not_checked: list[NotChecked] = []
     reclaimable: dict[str, Reclaimable] = {}  # "confirmed" and "suspected".
 
@@ -131,4 +132,5 @@ def _run_check(
         report.complete = False
     else:
         report.findings += [r for r in results if isinstance(r, Finding)]
+        report.tables += [r for r in results if isinstance(r, Table) and r.rows]
         report.not_checked += [r for r in results if isinstance(r, NotChecked)]

@@ -1,12 +1,10 @@
 """Checks on tenants that hold for any platform."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from fairhop.audit import usage
 from fairhop.audit.check import Check, Evidence
 from fairhop.audit.findings import Finding, Severity, Subject
-from fairhop.policy.broadness import fewest_nodes
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS
 from fairhop.units import format_amount, resource_label
@@ -58,12 +56,8 @@ class BroadnessCheck(_TenantCheck):
         live = len(measured.live_hosts)
         if live < _FEWEST_HOSTS_TO_JUDGE:
             return
-        total: Counter[str] = Counter()
-        for host in measured.live_hosts:
-            total.update(host.capacity)
-        average_host = {resource: amount / live for resource, amount in total.items()}
         for tenant in measured.tenants:
-            needed = max(1, fewest_nodes(tenant.holds, average_host))
+            needed = tenant.fewest_nodes or 1
             if (tenant.broadness or 0) <= settings["broadness_limit"]:
                 continue
             if (tenant.nodes or 0) < 2 * needed:

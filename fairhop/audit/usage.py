@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from fairhop.audit.check import Evidence
-from fairhop.policy.broadness import broadness
+from fairhop.policy.broadness import Packing, broadness
 from fairhop.policy.drf import dominant_share
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Node, NodeKind
 
@@ -25,6 +25,7 @@ class TenantUsage(msgspec.Struct, frozen=True, kw_only=True):
     holds: Amounts
     bare_metal_nodes: int
     nodes: int | None
+    fewest_nodes: int | None = None  # That what it holds would fit on.
     broadness: float | None
     dominant_resource: str | None
     dominant_share: float | None
@@ -69,6 +70,7 @@ def measure(evidence: Evidence) -> Usage:
                 tally.holds.update(amounts)
 
     known = evidence.is_complete(NODES, WORKLOADS)
+    packing = Packing([node.capacity or {} for node in live.values()])
     tenants = []
     for tenant, tally in tallies.items():
         reached = len(tally.nodes & live.keys())
@@ -83,6 +85,7 @@ def measure(evidence: Evidence) -> Usage:
                 holds=dict(tally.holds),
                 bare_metal_nodes=len(tally.nodes & bare_metal),
                 nodes=reached if known else None,
+                fewest_nodes=max(packing.fewest(tally.holds), min(reached, 1)) if known else None,
                 broadness=broadness(reached, len(live)) if known else None,
                 dominant_resource=resource if has_share else None,
                 dominant_share=share if has_share else None,

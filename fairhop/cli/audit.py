@@ -14,7 +14,7 @@ LOG = logging.getLogger(__name__)
 
 
 class AuditCommand(Command):
-    """Check a cloud or a snapshot, and report. Changes nothing."""
+    """Check a cloud, a cluster or a snapshot, and report. Changes nothing."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         command.add_source_arguments(parser)

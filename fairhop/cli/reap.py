@@ -49,7 +49,7 @@ class _ReapingCommand(Command):
         targets = [plugin() for plugin in plugins.load("targets").values()]
         targets = [target for target in targets if target.is_requested(args)]
         if len(targets) != 1:
-            raise UsageError("name one live source, such as --os-cloud NAME")
+            raise UsageError("name one live source, such as --os-cloud NAME or --yarn URL")
         store = command.open_store(settings, writable=True)
         target = targets[0].connect(args, settings, store, writable=args.apply)
         return Reaper(target, store, settings, apply=args.apply)
@@ -113,7 +113,7 @@ class ReapCommand(_ReapingCommand):
 
 
 class TerminateCommand(_ReapingCommand):
-    """End these servers under the reaper's guards, and persist until they are gone."""
+    """End these servers or applications under the reaper's guards, and persist until they go."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("names", nargs="+", metavar="ID", help="an id, or a unique name")

@@ -14,7 +14,7 @@ LOG = logging.getLogger(__name__)
 
 
 class SnapshotCommand(Command):
-    """Save what a cloud shows, to audit it later or elsewhere."""
+    """Save what a cloud or a cluster shows, to audit it later or elsewhere."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         command.add_source_arguments(parser)

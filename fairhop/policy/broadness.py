@@ -4,14 +4,16 @@ After "Denial-of-Service Threat to Hadoop/YARN Clusters with Multi-Tenancy" by H
 Campbell. Its equations 1 to 3 are worked in fractions, so that 29% of 100 is 29 and not 28.99...
 """
 
+import bisect
+import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from fairhop.policy import ping_pong
 
-__all__ = ["Cluster", "Number", "Reach", "broadness", "fewest_nodes", "reach"]
+__all__ = ["Cluster", "Number", "Packing", "Reach", "broadness", "fewest_nodes", "reach"]
 
 Number = int | float | Fraction
 
@@ -31,6 +33,26 @@ def fewest_nodes(held: Mapping[str, Number], node: Mapping[str, Number]) -> int:
     return max(
         (math.ceil(_exact(held[r]) / _exact(node[r])) for r in held if node.get(r)), default=0
     )
+
+
+class Packing:
+    """Equation 2 for nodes, or racks, of unequal size: the largest are filled first."""
+
+    def __init__(self, sizes: Sequence[Mapping[str, int]]) -> None:
+        self._count = len(sizes)
+        self._totals = {
+            r: list(itertools.accumulate(sorted((size.get(r, 0) for size in sizes), reverse=True)))
+            for r in set().union(*sizes)
+        }
+
+    def fewest(self, held: Mapping[str, int]) -> int:
+        """A lower bound on how many it takes to hold `held`, and never more than there are."""
+        needed = (
+            bisect.bisect_left(totals, held[r]) + 1
+            for r, totals in self._totals.items()
+            if held.get(r) and totals[-1]
+        )
+        return min(max(needed, default=0), self._count)
 
 
 @dataclass(frozen=True)

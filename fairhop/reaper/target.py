@@ -47,6 +47,7 @@ class Plan:
     stage: str
     steps: Sequence[Step]
     pause: timedelta | None = None  # The wait before the next stage. None: this is the last.
+    interval: timedelta | None = None  # The first waits between tries, if not the usual ones.
 
 
 @dataclass(frozen=True)

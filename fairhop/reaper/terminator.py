@@ -118,9 +118,12 @@ class Terminator:
             entries.append(opened)
         if plan.stage != case.stage or not case.attempts:
             case = replace(case, stage=plan.stage, stage_since=now, attempts=0, escalated=False)
-        interval = "deletion_grace" if leak and leak.owner_asked else "retry_interval"
+        usual = self._settings["deletion_grace" if leak and leak.owner_asked else "retry_interval"]
+        schedule = Schedule(
+            interval=(usual if plan.interval is None else plan.interval).total_seconds()
+        )
         elapsed = (now - case.stage_since).total_seconds()
-        wait = self._schedule(interval).wait(case.attempts + 1, elapsed)
+        wait = schedule.wait(case.attempts + 1, elapsed)
         assert wait is not None
         case = replace(
             case,
@@ -209,7 +212,7 @@ class Terminator:
 
     def _escalate_if_due(self, case: Case, allowance: Allowance) -> Case:
         elapsed = self._now() - case.stage_since
-        overdue = self._schedule().is_overdue(elapsed.total_seconds())
+        overdue = Schedule().is_overdue(elapsed.total_seconds())
         trying = case.attempts or case.cancelling
         if case.escalated or not (allowance.apply and trying and overdue):
             return case
@@ -222,9 +225,6 @@ class Terminator:
         done = f"{case.stage}: attempt {case.attempts}" if case.attempts else f"{case.stage}: done"
         state = State.ESCALATED if case.escalated else State.PENDING
         return _item(case, state, failure or done, finding)
-
-    def _schedule(self, interval: str = "retry_interval") -> Schedule:
-        return Schedule(interval=self._settings[interval].total_seconds())
 
     def _entry(
         self, case: Case, event: str, message: str, detail: dict[str, Any] | None = None

@@ -3,29 +3,44 @@
 from collections import Counter
 from collections.abc import Iterable
 from datetime import timedelta
+from typing import Any
 
 from msgspec.structs import replace
 
-from fairhop.audit import Leak, NotChecked, Report, Severity, SiteSummary, Subject, TenantUsage
+from fairhop.audit import (
+    Column,
+    Leak,
+    NotChecked,
+    Report,
+    Severity,
+    SiteSummary,
+    Subject,
+    Table,
+    TenantUsage,
+)
 from fairhop.report.terminal import paragraph
-from fairhop.units import format_amounts, format_duration
-from fairhop.words import count
+from fairhop.units import format_amount, format_amounts, format_duration
+from fairhop.words import count, percent
 
 __all__ = [
     "active_tenants",
     "by_reason",
+    "cell_text",
     "describe_site",
     "evidence_text",
     "headline",
     "holdings",
     "leak_text",
     "reclaimable",
+    "shown_rows",
     "subject_text",
+    "table_title",
     "unchecked",
     "unchecked_text",
 ]
 
 _KINDS = {"bare_metal": "bare-metal node", "shared": "shared pool"}
+_WORKLOADS = {"openstack": "server", "yarn": "application"}
 
 
 def headline(report: Report) -> str:
@@ -43,9 +58,7 @@ def describe_site(site: SiteSummary) -> str:
         parts.append(f"{site.live_hosts:,} of {count(site.nodes.get('host', 0), 'host')} live")
         parts += [count(site.nodes[k], noun) for k, noun in _KINDS.items() if k in site.nodes]
     if site.workloads is not None:
-        parts.append(
-            count(site.workloads, "server" if site.platform == "openstack" else "workload")
-        )
+        parts.append(count(site.workloads, _WORKLOADS.get(site.platform, "workload")))
     return ", ".join(parts)
 
 
@@ -61,6 +74,33 @@ def holdings(tenant: TenantUsage) -> str:
     if tenant.nodes is None:
         return f"at least {', '.join(parts)}" if parts else "unknown"
     return ", ".join(parts) or "nothing"
+
+
+def table_title(table: Table, report: Report) -> str:
+    return f"{table.title}: {table.site}" if len(report.sites) > 1 else table.title
+
+
+def shown_rows(table: Table, limit: int) -> tuple[list[dict[str, Any]], str]:
+    """The first rows, and what to say of the rest."""
+    rest = len(table.rows) - limit
+    return table.rows[:limit], f"The JSON has {count(rest, 'more row')}." if rest > 0 else ""
+
+
+def cell_text(column: Column, row: dict[str, Any]) -> str:
+    """A key that the row lacks does not apply to it."""
+    value = row.get(column.key, "")
+    if value is None or isinstance(value, str):
+        return evidence_text(value)
+    match column.kind:
+        case "number":
+            return format_amount("", value)
+        case "share":
+            return percent(value)
+        case "factor":
+            return f"{value:,.1f}x"
+        case "amounts":
+            return format_amounts(value)
+    return evidence_text(value)
 
 
 def evidence_text(value: object) -> str:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from fairhop.audit import Finding, Report, TenantUsage
+from fairhop.audit import Finding, Report, Table, TenantUsage
 from fairhop.report import summary
 from fairhop.report.terminal import paragraph, table
 from fairhop.units import format_amounts, resource_label
 from fairhop.words import percent
 
 __all__ = ["render"]
+
+_MOST_ROWS = 30
 
 
 def render(report: Report) -> str:
@@ -29,6 +31,16 @@ def _blocks(report: Report) -> Iterator[str]:
     if tenants := summary.active_tenants(report):
         headers = ["Tenant", ">Workloads", ">Hosts", ">Broadness", ">Share", "of", "Holds"]
         yield table(headers, (_tenant(tenant, len(report.sites) > 1) for tenant in tenants))
+    for figures in report.tables:
+        yield _table(figures, summary.table_title(figures, report))
+
+
+def _table(figures: Table, title: str) -> str:
+    rows, rest = summary.shown_rows(figures, _MOST_ROWS)
+    headers = [">" * (c.kind in ("number", "share", "factor")) + c.title for c in figures.columns]
+    cells = ([summary.cell_text(column, row) for column in figures.columns] for row in rows)
+    parts = [paragraph(title), paragraph(figures.note), table(headers, cells), rest]
+    return "\n".join(filter(None, parts))
 
 
 def _finding(finding: Finding) -> str:

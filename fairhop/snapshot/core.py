@@ -45,6 +45,7 @@ class Node(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     enabled: bool | None = None
     up: bool | None = None
     zone: str | None = None
+    rack: str | None = None
     capacity: Amounts | None = None
     used: Amounts | None = None
 

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, quote, urlsplit
 
 import msgspec
 
-from fairhop.errors import FairhopError
+from fairhop.calls import CallError
 from fairhop.words import printable
 
 __all__ = [
@@ -31,12 +31,9 @@ PLACEMENT = "placement"
 _NAMES = {COMPUTE: "Nova", IDENTITY: "Keystone", PLACEMENT: "Placement"}
 
 
-class ApiError(FairhopError):
-    """A call failed. `status` is None unless the service itself refused it."""
-
+class ApiError(CallError):
     def __init__(self, service: str, problem: str, status: int | None = None) -> None:
-        super().__init__(f"{_NAMES[service]} {problem}")
-        self.status = status
+        super().__init__(f"{_NAMES[service]} {problem}", status)
 
 
 @dataclass(frozen=True)

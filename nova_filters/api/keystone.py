@@ -1,11 +1,9 @@
 """The transport to a real cloud: clouds.yaml or OS_* variables, through keystoneauth."""
 
 import os
-import re
 import time
 from collections.abc import Mapping
 from datetime import datetime, timedelta, timezone
-from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,6 +16,7 @@ from openstack.config.loader import CONFIG_FILES
 from openstack.exceptions import ConfigException
 
 import fairhop
+from fairhop import calls
 from fairhop.errors import FairhopError
 from fairhop.settings import Settings
 from fairhop.words import did_you_mean
@@ -98,7 +97,7 @@ class Connection:
             self._dead[service] = (time.monotonic() + _REST_SECONDS, problem)
             raise ApiError(service, problem) from error
         if service == COMPUTE:
-            self.clock_skew = _skew(response.headers.get("Date"), sent)
+            self.clock_skew = calls.clock_skew(response.headers.get("Date"), sent)
         return Answer(response.status_code, response.content)
 
 
@@ -165,24 +164,8 @@ def _identify(session: Any, config: CloudRegion) -> tuple[str, str]:
     return f"{nova.service_id or nova.catalog_url}/{nova.region_name}", access.user_id
 
 
-def _skew(header: str | None, sent: datetime) -> timedelta | None:
-    """How far an answer's Date lies outside the time that the call took."""
-    try:
-        theirs = parsedate_to_datetime(header or "").replace(tzinfo=timezone.utc)
-    except ValueError:
-        return None
-    return theirs - min(max(theirs, sent.replace(microsecond=0)), datetime.now(timezone.utc))
-
-
 def _cause(error: BaseException) -> str:
-    """Dig the few words that matter out of keystoneauth's and urllib3's nested messages."""
-    text = " ".join(str(error).split())
-    if known := re.search(
-        r"Connection refused|Connection reset|timed out|Name or service not known"
-        r"|No route to host|certificate verify failed[^(]*|[\w ]+ \(HTTP \d+\)",
-        text,
-    ):
-        return known[0].strip()
-    if text.startswith("Could not find versioned identity endpoints"):
+    cause = calls.cause(error)
+    if cause.startswith("Could not find versioned identity endpoints"):
         return "what answers there is not an identity service"
-    return text[:200]
+    return cause

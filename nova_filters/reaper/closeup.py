@@ -4,6 +4,7 @@ from datetime import datetime
 
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Site, Tenant
+from fairhop.snapshot.reading import Reading
 from nova_filters import sections
 from nova_filters.api import shapes
 from nova_filters.api.client import Reader
@@ -11,7 +12,6 @@ from nova_filters.checks import kinds
 from nova_filters.sections import FormerServer, Server
 from nova_filters.source import consumers, former, hosts, placement, projects, stored
 from nova_filters.source.collector import put_histories, workload
-from nova_filters.source.reading import Reading
 from nova_filters.source.recollection import Recollection
 
 __all__ = ["of_allocation", "of_server"]

@@ -7,11 +7,11 @@ from datetime import datetime, timezone
 from fairhop.errors import FairhopError
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Site, Workload
+from fairhop.snapshot.reading import Reading, read_each
 from nova_filters import sections
 from nova_filters.api.client import Reader, Transport
 from nova_filters.sections import Server, Service
 from nova_filters.source import consumers, former, hosts, placement, projects, stored
-from nova_filters.source.reading import Reading, read_each
 from nova_filters.source.recollection import Recollection
 from nova_filters.source.servers import read_actions, read_servers
 

@@ -6,11 +6,11 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from fairhop.snapshot import Amounts
+from fairhop.snapshot.reading import Reading, read_each
 from nova_filters.api import shapes
 from nova_filters.api.client import PLACEMENT, Reader, path
 from nova_filters.sections import Consumer, FormerServer, Server
 from nova_filters.source.former import trace
-from nova_filters.source.reading import Reading, read_each
 from nova_filters.source.recollection import Recollection
 
 __all__ = ["read_allocations", "read_consumers", "read_migrations"]

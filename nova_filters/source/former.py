@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
+from fairhop.snapshot.reading import Reading, read_each
 from nova_filters.api.client import Reader
 from nova_filters.sections import FormerServer, Inventory, Server, Service
-from nova_filters.source.reading import Reading, read_each
 from nova_filters.source.servers import read_deleted, read_server
 
 __all__ = ["add_local_deletes", "trace", "trace_all"]

@@ -3,12 +3,12 @@
 from collections import Counter
 
 from fairhop.snapshot import Node, NodeKind
+from fairhop.snapshot.reading import Reading
 from fairhop.words import some
 from nova_filters.api import shapes
 from nova_filters.api.client import COMPUTE, Reader
 from nova_filters.sections import Service
 from nova_filters.source.placement import Tree
-from nova_filters.source.reading import Reading
 
 __all__ = ["read_nodes", "read_services"]
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from fairhop.snapshot import CPU, DISK, MEMORY, Amounts
+from fairhop.snapshot.reading import Reading, read_each
 from nova_filters.api import shapes
 from nova_filters.api.client import PLACEMENT, Reader, path
-from nova_filters.source.reading import Reading, read_each
 
 __all__ = ["Tree", "holdings", "neutral", "read_trees"]
 

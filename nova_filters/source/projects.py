@@ -7,10 +7,10 @@ from urllib.parse import parse_qsl, urlsplit
 from msgspec.structs import replace
 
 from fairhop.snapshot import Tenant
+from fairhop.snapshot.reading import Reading, read_each
 from nova_filters.api import shapes
 from nova_filters.api.client import IDENTITY, Reader, path
 from nova_filters.sections import MissingProject
-from nova_filters.source.reading import Reading, read_each
 
 __all__ = ["read_missing_projects", "read_projects"]
 

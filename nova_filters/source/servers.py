@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from fairhop.snapshot import CPU, MEMORY
+from fairhop.snapshot.reading import Reading
 from fairhop.words import count
 from nova_filters.api import shapes
 from nova_filters.api.client import COMPUTE, ApiError, Reader, path
 from nova_filters.api.shapes import utc
 from nova_filters.sections import Action, Event, FormerServer, Server
-from nova_filters.source.reading import Reading
 
 __all__ = ["read_actions", "read_deleted", "read_server", "read_servers"]
 

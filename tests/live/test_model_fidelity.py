@@ -6,12 +6,12 @@ import re
 import pytest
 
 from fairhop import settings
+from fairhop.snapshot.reading import Reading
 from nova_filters.api.client import Reader
 from nova_filters.api.keystone import Connection
 from nova_filters.reaper.steps import Steps
 from nova_filters.source.collector import collect
 from nova_filters.source.projects import read_missing_projects
-from nova_filters.source.reading import Reading
 from nova_filters.source.servers import read_actions, read_deleted, read_server
 from sim_harness.cloud import ModelApi
 from tests.live.cloud_lab import faults

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from fairhop.snapshot import SectionKey, Site
+from fairhop.calls import CallError
+from fairhop.snapshot.model import SectionKey, Site
 from fairhop.words import some
-from nova_filters.api.client import ApiError
 
 __all__ = ["Reading", "read_each"]
 
@@ -31,7 +31,7 @@ class Reading(Generic[_T]):
         """Turn a failed call into a gap. What was read before it is kept."""
         try:
             yield
-        except ApiError as error:
+        except CallError as error:
             self.gaps.append(f"could not {what}: {error}")
 
     def save(self, site: Site, key: SectionKey[_T]) -> None:
@@ -46,10 +46,10 @@ def read_each(
 ) -> Reading[_T]:
     """Call `read` for each id in `names`. It answers None for a thing that is not there."""
 
-    def outcome(item: str) -> _T | ApiError | None:
+    def outcome(item: str) -> _T | CallError | None:
         try:
             return read(item)
-        except ApiError as error:
+        except CallError as error:
             return error
 
     if workers == 1:
@@ -60,7 +60,7 @@ def read_each(
     reading: Reading[_T] = Reading()
     errors = {}
     for item, result in zip(names, outcomes, strict=True):
-        if isinstance(result, ApiError):
+        if isinstance(result, CallError):
             errors[item] = result
         elif result is not None:
             reading.found[item] = result

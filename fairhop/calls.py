@@ -1,0 +1,39 @@
+"""What the platforms' HTTP clients share."""
+
+import re
+from datetime import datetime, timedelta, timezone
+from email.utils import parsedate_to_datetime
+
+from fairhop.errors import FairhopError
+
+__all__ = ["CallError", "cause", "clock_skew"]
+
+_CAUSES = re.compile(
+    r"Connection refused|Connection reset|timed out|Name or service not known"
+    r"|Temporary failure in name resolution|No route to host|Remote end closed connection"
+    r"|certificate verify failed[^(]*|[\w ]+ \(HTTP \d+\)"
+)
+
+
+class CallError(FairhopError):
+    """A call failed. `status` is None unless the service itself refused it."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def cause(error: BaseException) -> str:
+    """Dig the few words that matter out of the HTTP libraries' nested messages."""
+    text = " ".join(str(error).split())
+    known = _CAUSES.search(text)
+    return known[0].strip() if known else text[:200]
+
+
+def clock_skew(date: str | None, sent: datetime) -> timedelta | None:
+    """How far an answer's Date header lies outside the time that the call took."""
+    try:
+        theirs = parsedate_to_datetime(date or "").replace(tzinfo=timezone.utc)
+    except ValueError:
+        return None
+    return theirs - min(max(theirs, sent.replace(microsecond=0)), datetime.now(timezone.utc))
