@@ -4,10 +4,14 @@ import contextlib
 import json
 import os
 import signal
+import socket
 import subprocess
 import time
+from pathlib import Path
 
 import psutil
+
+LAB_ROOT = Path(os.environ.get("FAIRHOP_LAB_DIR") or Path(__file__).parents[2] / ".lab").absolute()
 
 
 class LabError(Exception):
@@ -22,6 +26,18 @@ def wait_for(condition, what, timeout=60, interval=0.25):
             raise LabError(f"gave up after {timeout} s waiting for {what}")
         time.sleep(interval)
     return value
+
+
+def check_ports(ports):
+    for name, port in ports.items():
+        with socket.socket() as probe:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            try:
+                probe.bind(("127.0.0.1", port))
+            except OSError:
+                raise LabError(
+                    f"port {port}, for {name}, is taken. Is another checkout's lab up?"
+                ) from None
 
 
 class Processes:
@@ -67,6 +83,16 @@ class Processes:
         wait_for(lambda: not any(map(_alive, leaders)), f"{names} to stop")
         for name in names:
             (self._run / name).unlink(missing_ok=True)
+
+    def wait_for(self, condition, what):
+        """Wait, but not for a service that has died."""
+
+        def met():
+            if dead := set(self.recorded()) - self.running().keys():
+                raise LabError(f"{min(dead)} has exited; see {self.log_file(min(dead))}")
+            return condition()
+
+        return wait_for(met, what, timeout=240, interval=0.5)
 
     def recorded(self):
         return sorted(path.name for path in self._run.glob("*"))

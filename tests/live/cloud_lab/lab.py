@@ -15,7 +15,7 @@ from tests.live.cloud_lab import config, layout, seed, services
 from tests.live.cloud_lab.client import Client
 from tests.live.cloud_lab.layout import CELLS, HOSTS, LOOPBACK, PASSWORD, PORTS
 from tests.live.cloud_lab.services import COMMANDS, ENV, config_files
-from tests.live.processes import LabError, Processes, wait_for
+from tests.live.processes import Processes, check_ports
 
 processes = Processes(layout.FOLDER)
 
@@ -32,7 +32,7 @@ def up():
     began = time.monotonic()
     print("Starting the lab, in four steps of about a minute or less.", file=sys.stderr)
     down()
-    _check_ports()
+    check_ports(PORTS)
     shutil.rmtree(layout.FOLDER, ignore_errors=True)
     config.write_all()
     try:
@@ -57,7 +57,7 @@ def start(*names):
         processes.start(name, COMMANDS[name], ENV)
     for name in names:
         if name in PORTS and name not in _INFRASTRUCTURE:
-            _wait(lambda name=name: _answers(name), name)
+            processes.wait_for(lambda name=name: _answers(name), name)
 
 
 def sql(statement, *parameters):
@@ -74,17 +74,6 @@ def nova_manage(*arguments, cell=None, ok=(0,)):
     processes.run("setup-nova", ["nova-manage", *files, *arguments], ENV, ok)
 
 
-def _wait(condition, what):
-    """Wait, but not for a service that has died."""
-
-    def met():
-        if dead := set(processes.recorded()) - processes.running().keys():
-            raise LabError(f"{min(dead)} has exited; see {processes.log_file(min(dead))}")
-        return condition()
-
-    wait_for(met, what, timeout=240, interval=0.5)
-
-
 def _answers(name):
     with contextlib.suppress(requests.RequestException):
         return requests.get(layout.url(name), timeout=60).status_code < 500
@@ -96,25 +85,15 @@ def _listening(name):
         return probe.connect_ex((LOOPBACK, PORTS[name])) == 0
 
 
-def _check_ports():
-    for name, port in PORTS.items():
-        with socket.socket() as probe:
-            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            try:
-                probe.bind((LOOPBACK, port))
-            except OSError:
-                raise LabError(
-                    f"port {port}, for {name}, is taken. Is another checkout's lab up?"
-                ) from None
-
-
 def _start_infrastructure():
     """MariaDB and RabbitMQ are up."""
     start("epmd", "rabbitmq", "cell1-wire", "cell2-wire")
     install = ["mariadb-install-db", *services.MARIADB_OPTIONS, "--skip-test-db"]
     processes.run("setup-mariadb", [*install, "--auth-root-authentication-method=normal"], ENV)
     start("mariadb")
-    _wait(lambda: _listening("mariadb") and _listening("rabbitmq"), "MariaDB and RabbitMQ")
+    processes.wait_for(
+        lambda: _listening("mariadb") and _listening("rabbitmq"), "MariaDB and RabbitMQ"
+    )
     for name in layout.DATABASES:
         sql(f"CREATE DATABASE {name} CHARACTER SET utf8")
         sql(f"GRANT ALL ON {name}.* TO {name}@'{LOOPBACK}' IDENTIFIED BY '{PASSWORD}'")
@@ -167,7 +146,9 @@ def _start_services():
     start(*(name for name in COMMANDS if name not in HOSTS))
     start(*HOSTS)
     reporting = "SELECT COUNT(DISTINCT resource_provider_id) FROM placement.inventories"
-    _wait(lambda: sql(reporting)[0][0] == len(HOSTS), "the computes to report to Placement")
+    processes.wait_for(
+        lambda: sql(reporting)[0][0] == len(HOSTS), "the computes to report to Placement"
+    )
     nova_manage("cell_v2", "discover_hosts")
 
 

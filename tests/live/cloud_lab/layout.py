@@ -1,14 +1,14 @@
 """Where everything in the lab is: folders, ports, cells and hosts."""
 
-import os
 import sys
 from pathlib import Path
 
+from tests.live.processes import LAB_ROOT
+
 HERE = Path(__file__).parent
-ROOT = Path(os.environ.get("FAIRHOP_LAB_DIR") or HERE.parents[2] / ".lab").absolute()
-CLOUDS_YAML = ROOT / "clouds.yaml"
-FAIRHOP_CONF = ROOT / "fairhop.conf"
-FOLDER = ROOT / "openstack"
+CLOUDS_YAML = LAB_ROOT / "clouds.yaml"
+FAIRHOP_CONF = LAB_ROOT / "fairhop.conf"
+FOLDER = LAB_ROOT / "openstack"
 ETC = FOLDER / "etc"
 STATE = FOLDER / "state"
 TOPOLOGY = ETC / "topology.yaml"

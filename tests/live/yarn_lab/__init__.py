@@ -1,0 +1,1 @@
+"""Real Hadoop YARN on loopback. docs/lab.md describes it."""

@@ -1,0 +1,67 @@
+"""The YARN lab's command line: python -m tests.live.yarn_lab --help."""
+
+import argparse
+import signal
+import sys
+
+from tests.live.processes import LabError
+from tests.live.yarn_lab import config, lab, layout, load
+from tests.live.yarn_lab.client import Client
+
+
+def up(args):
+    print(f"Starting Hadoop {layout.VERSION}, in about a minute.", file=sys.stderr)
+    lab.up(config.Setup(args.scheduler, args.ha))
+    print(f"fairhop audit --yarn {lab.urls()} --yarn-user {layout.ADMIN}")
+
+
+def status(args):
+    for name, leader in lab.processes.running().items():
+        state = Client(name).ha_state() if name in layout.MANAGERS else None
+        print(f"{name:12} pid {leader.pid} {state or ''}")
+
+
+def hold(args):
+    command = load.busy(args.busy) if args.busy else load.IDLE
+    sizes = {"memory": args.memory, "vcores": args.vcores}
+    print(load.start(args.user, args.nodes, queue=args.queue, command=command, **sizes))
+
+
+def parse():
+    parser = argparse.ArgumentParser(prog="python -m tests.live.yarn_lab")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name, summary, run):
+        sub = commands.add_parser(name, help=summary)
+        sub.set_defaults(run=run)
+        return sub
+
+    daemons = ("zookeeper", *layout.PAIR, *layout.NODES)
+    sub = command("up", "start a new, empty cluster", up)
+    sub.add_argument("--scheduler", choices=config.SCHEDULERS, default="capacity")
+    sub.add_argument("--ha", action="store_true", help="two ResourceManagers, and ZooKeeper")
+    command("down", "stop it", lambda args: lab.down())
+    command("status", "list its processes", status)
+    command("clear", "kill every application", lambda args: lab.clear())
+    sub = command("hold", "start an application that holds a container on each NODE", hold)
+    sub.add_argument("user")
+    sub.add_argument("nodes", nargs="+", choices=[*layout.NODES, "*"], metavar="NODE")
+    sub.add_argument("--queue", default="default")
+    sub.add_argument("--memory", type=int, default=1024, metavar="MB")
+    sub.add_argument("--vcores", type=int, default=1)
+    sub.add_argument("--busy", type=int, metavar="SECONDS", help="each keeps a core busy so long")
+    sub = command(
+        "stop", "kill a daemon", lambda args: lab.processes.stop(args.daemon, sig=signal.SIGKILL)
+    )
+    sub.add_argument("daemon", choices=daemons)
+    sub = command("start", "start it again", lambda args: lab.start(args.daemon))
+    sub.add_argument("daemon", choices=daemons)
+    return parser.parse_args()
+
+
+if __name__ == "__main__":
+    arguments = parse()
+    try:
+        arguments.run(arguments)
+    except LabError as error:
+        sys.exit(f"lab: {error}")

@@ -1,0 +1,166 @@
+"""Writes Hadoop's configuration folders."""
+
+from dataclasses import dataclass, field
+from xml.sax.saxutils import escape
+
+from tests.live.yarn_lab import layout
+from tests.live.yarn_lab.layout import ETC, LOOPBACK, STATE
+
+_RM = "org.apache.hadoop.yarn.server.resourcemanager"
+SCHEDULERS = {
+    "capacity": f"{_RM}.scheduler.capacity.CapacityScheduler",
+    "fair": f"{_RM}.scheduler.fair.FairScheduler",
+    "fifo": f"{_RM}.scheduler.fifo.FifoScheduler",
+}
+_RPC_SERVICES = ("address", "scheduler.address", "resource-tracker.address", "admin.address")
+
+_CAPACITY = {
+    "resource-calculator": "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator",
+    "maximum-am-resource-percent": 0.5,
+    "root.queues": "default,teams",
+    "root.acl_submit_applications": " ",
+    "root.acl_administer_queue": " ",
+    "root.default.capacity": 50,
+    "root.default.user-limit-factor": 2,
+    "root.default.acl_submit_applications": "*",
+    "root.teams.capacity": 50,
+    "root.teams.maximum-capacity": 75,
+    "root.teams.queues": "etl,small",
+    "root.teams.etl.capacity": 80,
+    "root.teams.etl.acl_submit_applications": "alice,bob",
+    "root.teams.small.capacity": 20,
+    "root.teams.small.acl_submit_applications": "*",
+}
+_FAIR = """<?xml version="1.0"?>
+<allocations>
+  <defaultQueueSchedulingPolicy>drf</defaultQueueSchedulingPolicy>
+  <queue name="root">
+    <aclSubmitApps> </aclSubmitApps>
+    <aclAdministerApps> </aclAdministerApps>
+    <queue name="default"><aclSubmitApps>*</aclSubmitApps></queue>
+    <queue name="teams">
+      <maxResources>36864 mb, 36 vcores</maxResources>
+      <queue name="etl"><weight>4</weight><aclSubmitApps>alice,bob</aclSubmitApps></queue>
+      <queue name="small">
+        <maxResources>5120 mb, 5 vcores</maxResources>
+        <aclSubmitApps>*</aclSubmitApps>
+      </queue>
+    </queue>
+  </queue>
+  <queuePlacementPolicy>
+    <rule name="specified" create="false"/>
+    <rule name="default"/>
+  </queuePlacementPolicy>
+</allocations>
+"""
+_LOGGING = """log4j.rootLogger=INFO,out
+log4j.appender.out=org.apache.log4j.ConsoleAppender
+log4j.appender.out.layout=org.apache.log4j.PatternLayout
+log4j.appender.out.layout.ConversionPattern=%d{ISO8601} %p %c{1}: %m%n
+"""
+
+
+@dataclass(frozen=True)
+class Setup:
+    scheduler: str = "capacity"
+    ha: bool = False
+    properties: dict = field(default_factory=dict)  # More for yarn-site.xml.
+
+    @property
+    def managers(self):
+        return layout.PAIR if self.ha else layout.PAIR[:1]
+
+
+def write_cluster(setup):
+    """One folder serves every daemon. Each is told who it is by a JVM property."""
+    site = _common(setup.scheduler) | _node_managers() | setup.properties
+    if setup.ha:
+        site |= _pair()
+    else:
+        site |= _addresses("rm1")
+    write_folder(ETC, site)
+
+
+def write_folder(folder, site, core=()):
+    folder.mkdir(parents=True, exist_ok=True)
+    racks = folder / "racks.txt"
+    racks.write_text("".join(f"{host} {rack}\n" for host, rack in layout.RACKS.items()))
+    shared = {
+        "hadoop.tmp.dir": STATE / "${lab.daemon}",
+        "hadoop.security.group.mapping": "org.apache.hadoop.security.NullGroupsMapping",
+        "net.topology.node.switch.mapping.impl": "org.apache.hadoop.net.TableMapping",
+        "net.topology.table.file.name": racks,
+        "ipc.client.connect.max.retries": 0,
+    }
+    write_properties(folder / "core-site.xml", shared | dict(core))
+    write_properties(folder / "yarn-site.xml", site)
+    capacity = {f"yarn.scheduler.capacity.{name}": value for name, value in _CAPACITY.items()}
+    write_properties(folder / "capacity-scheduler.xml", capacity)
+    (folder / "fair-scheduler.xml").write_text(_FAIR)
+    (folder / "workers").write_text("".join(f"{host}\n" for host in layout.NODES.values()))
+    (folder / "log4j.properties").write_text(_LOGGING)
+
+
+def write_properties(path, values):
+    def text(value):
+        return escape(str(value).lower() if isinstance(value, bool) else str(value))
+
+    rows = (
+        f"  <property><name>{name}</name><value>{text(value)}</value></property>\n"
+        for name, value in values.items()
+    )
+    path.write_text(f'<?xml version="1.0"?>\n<configuration>\n{"".join(rows)}</configuration>\n')
+
+
+def lone_manager(name):
+    return _common("capacity") | _addresses(name)
+
+
+def _common(scheduler):
+    return {
+        "yarn.resourcemanager.scheduler.class": SCHEDULERS[scheduler],
+        "yarn.acl.enable": True,
+        "yarn.admin.acl": layout.ADMIN,
+        "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 500,
+        "yarn.resourcemanager.connect.retry-interval.ms": 500,
+        "yarn.client.failover-sleep-base-ms": 500,
+        "yarn.client.failover-sleep-max-ms": 500,
+        "yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms": 1000,
+    }
+
+
+def _addresses(manager, suffix=""):
+    first = layout.MANAGERS[manager]
+    ports = {name: first + n for n, name in enumerate(_RPC_SERVICES, start=1)}
+    ports |= {"webapp.address": first, "webapp.https.address": first}
+    return {f"yarn.resourcemanager.{n}{suffix}": f"{LOOPBACK}:{p}" for n, p in ports.items()}
+
+
+def _pair():
+    site = {
+        "yarn.resourcemanager.ha.enabled": True,
+        "yarn.resourcemanager.ha.rm-ids": ",".join(layout.PAIR),
+        "yarn.resourcemanager.ha.id": "${lab.manager}",
+        "yarn.resourcemanager.cluster-id": "lab",
+        "yarn.resourcemanager.recovery.enabled": True,
+        "yarn.resourcemanager.store.class": f"{_RM}.recovery.ZKRMStateStore",
+        "hadoop.zk.address": f"{LOOPBACK}:{layout.ZOOKEEPER_PORT}",
+    }
+    for manager in layout.PAIR:
+        site |= _addresses(manager, f".{manager}")
+    return site
+
+
+def _node_managers():
+    settings = {
+        "hostname": "${lab.host}",
+        **{name: f"${{lab.host}}:{port}" for name, port in layout.NODE_PORTS.items()},
+        "log-dirs": "${hadoop.tmp.dir}/logs",
+        "remote-app-log-dir": "${hadoop.tmp.dir}/aggregated",
+        "resource.memory-mb": layout.NODE_MEMORY,
+        "resource.cpu-vcores": layout.NODE_VCORES,
+        "resource-monitor.interval-ms": 2000,
+        "vmem-check-enabled": False,
+        "disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
+    }
+    return {f"yarn.nodemanager.{name}": value for name, value in settings.items()}

@@ -1,0 +1,54 @@
+"""Fetches Hadoop's jars, compiles the load generator, and words the JVMs' command lines."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from tests.live.processes import LabError
+from tests.live.yarn_lab import layout
+from tests.live.yarn_lab.layout import JARS
+
+_HOME = os.environ.get("JAVA_HOME")
+ENV = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+# Nine JVMs share the machine, and none of them runs long enough to repay optimising.
+_OPTIONS = [
+    "-Xmx384m",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
+    "-XX:+IgnoreUnrecognizedVMOptions",  # Java 8 has no --add-opens.
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
+    "-Djava.net.preferIPv4Stack=true",
+]
+
+
+def tool(name):
+    return Path(_HOME, "bin", name) if _HOME else name
+
+
+def install():
+    fetched, source = JARS / "fetched", layout.HERE / "Hold.java"
+    if not _is_newer(fetched, layout.HERE / "pom.xml"):
+        goal = ("dependency:copy-dependencies", f"-DoutputDirectory={JARS}")
+        version = f"-Dhadoop.version={layout.VERSION}"
+        _run("mvn", "--batch-mode", "--quiet", "--file", layout.HERE / "pom.xml", version, *goal)
+        fetched.touch()
+    if not _is_newer(JARS / "Hold.class", source):
+        _run(tool("javac"), "-proc:none", "-classpath", JARS / "*", "-d", JARS, source)
+
+
+def command(main, *arguments, conf=layout.ETC, **properties):
+    """Each of `properties` becomes the JVM property lab.NAME."""
+    defined = [f"-Dlab.{name}={value}" for name, value in properties.items()]
+    classes = os.pathsep.join(map(str, (conf, JARS, JARS / "*")))
+    return [tool("java"), *_OPTIONS, *defined, "-classpath", classes, main, *arguments]
+
+
+def _is_newer(product, source):
+    return product.exists() and product.stat().st_mtime >= source.stat().st_mtime
+
+
+def _run(*words):
+    done = subprocess.run(words, capture_output=True, text=True)
+    if done.returncode:
+        raise LabError(f"{words[0]} failed:\n{done.stdout}{done.stderr}")

@@ -1,0 +1,141 @@
+"""Brings the YARN lab up from nothing, and takes it down."""
+
+import contextlib
+import dataclasses
+import json
+import shutil
+import signal
+
+import psutil
+
+from tests.live.processes import Processes, check_ports, wait_for
+from tests.live.yarn_lab import config, java, layout
+from tests.live.yarn_lab.client import Client, node_containers
+from tests.live.yarn_lab.config import Setup
+from tests.live.yarn_lab.layout import LOOPBACK, NODES, STATE
+
+processes = Processes(layout.FOLDER)
+holders = Processes(layout.FOLDER / "load")  # Apart, since they end with their applications.
+
+MANAGER = "org.apache.hadoop.yarn.server.resourcemanager.ResourceManager"
+_NODE_MANAGER = "org.apache.hadoop.yarn.server.nodemanager.NodeManager"
+_ZOOKEEPER = "org.apache.zookeeper.server.ZooKeeperServerMain"
+_READY = layout.FOLDER / "ready"
+
+
+def current():
+    """The Setup of the lab that is running whole, or None."""
+    if not _READY.exists():
+        return None
+    saved = json.loads(_READY.read_text())
+    setup = Setup(**saved["setup"])
+    whole = processes.running().keys() >= {*_daemons(setup), *NODES}
+    return setup if whole and saved["version"] == layout.VERSION else None
+
+
+def up(setup):
+    """Start a new, empty cluster in place of any earlier one."""
+    down()
+    java.install()
+    managers = {name: layout.MANAGERS[name] for name in layout.PAIR}
+    check_ports({**managers, "zookeeper": layout.ZOOKEEPER_PORT})
+    shutil.rmtree(layout.FOLDER, ignore_errors=True)
+    try:
+        _start_cluster(setup)
+    except BaseException:
+        down()
+        raise
+
+
+def switch(setup):
+    """Make the lab an empty one with this Setup, restarting as little as will do."""
+    before = current()
+    if before is None or (before.ha, before.properties) != (setup.ha, setup.properties):
+        return up(setup)
+    clear()
+    if before != setup:
+        processes.stop(*_daemons(before), sig=signal.SIGKILL)
+        shutil.rmtree(STATE / "zookeeper", ignore_errors=True)
+        _start_cluster(setup)
+    return None
+
+
+def down():
+    _READY.unlink(missing_ok=True)
+    # A container leads a session of its own, so it would outlive its NodeManager.
+    containers = [
+        child
+        for leader in processes.running().values()
+        for child in leader.children(recursive=True)
+    ]
+    for group in (holders, processes):
+        group.stop(*group.recorded(), sig=signal.SIGKILL)
+    for child in containers:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            child.kill()
+
+
+def clear():
+    """Kill every application."""
+    admin = Client(active())
+    holders.stop(*holders.recorded(), sig=signal.SIGKILL)
+    for app in admin.applications():
+        admin.kill(app["id"])
+
+    def is_empty():
+        held = any(node["numContainers"] for node in admin.nodes())
+        return not (held or admin.applications() or any(map(node_containers, NODES)))
+
+    wait_for(is_empty, "every application to end")
+
+
+def start(*names):
+    for name in names:
+        processes.start(name, _command(name), java.ENV)
+
+
+def active():
+    """The name of the active ResourceManager, once there is one."""
+
+    def find():
+        running = [name for name in layout.PAIR if name in processes.running()]
+        return next((name for name in running if Client(name).ha_state() == "ACTIVE"), None)
+
+    return processes.wait_for(find, "an active ResourceManager")
+
+
+def urls():
+    """What --yarn takes."""
+    saved = json.loads(_READY.read_text())
+    return ",".join(map(layout.url, Setup(**saved["setup"]).managers))
+
+
+def wait_until_whole(setup):
+    for name in setup.managers:
+        processes.wait_for(Client(name).ha_state, name)
+    admin = Client(active())
+    processes.wait_for(lambda: len(admin.nodes()) == len(NODES), "the NodeManagers to register")
+
+
+def _daemons(setup):
+    return ("zookeeper", *setup.managers) if setup.ha else setup.managers
+
+
+def _start_cluster(setup):
+    _READY.unlink(missing_ok=True)
+    config.write_cluster(setup)
+    (layout.ETC / "zoo.cfg").write_text(
+        f"dataDir={STATE / 'zookeeper'}\nclientPort={layout.ZOOKEEPER_PORT}\n"
+        f"clientPortAddress={LOOPBACK}\ntickTime=500\nforceSync=no\nadmin.enableServer=false\n"
+    )
+    start(*_daemons(setup), *NODES)
+    wait_until_whole(setup)
+    _READY.write_text(json.dumps({"version": layout.VERSION, "setup": dataclasses.asdict(setup)}))
+
+
+def _command(name):
+    if name == "zookeeper":
+        return java.command(_ZOOKEEPER, layout.ETC / "zoo.cfg")
+    if name in NODES:
+        return java.command(_NODE_MANAGER, daemon=name, host=NODES[name], manager="rm1")
+    return java.command(MANAGER, daemon=name, host=LOOPBACK, manager=name)
