@@ -1,1 +1,1 @@
-"""Hadoop YARN. The package name is reserved; it has no features yet."""
+"""Hadoop YARN: its REST client, configuration, source, checks and reaper target."""

@@ -1,5 +1,6 @@
 """Reads a Hadoop configuration folder as the ResourceManager would."""
 
+from yarn_policies.conf._acls import submitters
 from yarn_policies.conf._allocations import Allocations
 from yarn_policies.conf._capacity import capacity_queues
 from yarn_policies.conf._capacity_tree import is_capacity_key
@@ -17,4 +18,5 @@ __all__ = [
     "is_capacity_key",
     "read_folder",
     "scheduler_of",
+    "submitters",
 ]

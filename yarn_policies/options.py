@@ -1,0 +1,40 @@
+"""The YARN options in group [fairhop]."""
+
+from oslo_config import cfg
+
+from fairhop.options import duration_option, share_option
+
+__all__ = ["OPTIONS"]
+
+OPTIONS = [
+    cfg.StrOpt(
+        "yarn_user",
+        help="Who to be under simple authentication. Default: $HADOOP_USER_NAME, else the login.",
+    ),
+    cfg.StrOpt("yarn_ca_file", help="The PEM file of the authorities to trust for https."),
+    cfg.ListOpt(
+        "yarn_node_hosts",
+        default=[],
+        help="The NodeManagers that may be called, and so be shown our credentials: host names, "
+        "patterns such as *.hadoop.example.com, or subnets. Default: none is called.",
+    ),
+    duration_option(
+        "yarn_failover_wait", "30s", "How long a call waits for a standby to become active."
+    ),
+    duration_option("yarn_kill_interval", "5s", "The first waits between the tries of a kill."),
+    duration_option("yarn_stuck_after", "1h", "How long an application may wait for its master."),
+    duration_option(
+        "yarn_idle_after", "6h", "How long an application may hold its master and nothing else."
+    ),
+    share_option(
+        "yarn_attack_strength",
+        "80%",
+        "The share of a node that an attack is assumed to take, for the slowdown in the exposure.",
+    ),
+    cfg.FloatOpt(
+        "yarn_overuse_factor",
+        default=2.0,
+        min=1,
+        help="A user overuses CPU when it uses more than so many times its allocation.",
+    ),
+]

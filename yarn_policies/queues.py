@@ -1,0 +1,37 @@
+"""A scheduler's queue, the same whether it was read from a file or from a ResourceManager."""
+
+import msgspec
+
+from fairhop.snapshot import Amounts
+
+__all__ = ["DEFAULT_PARTITION", "Acl", "Queue", "Room"]
+
+DEFAULT_PARTITION = ""
+
+
+class Acl(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    everyone: bool = False
+    users: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+
+
+class Room(msgspec.Struct, frozen=True, kw_only=True):
+    """A queue's part of one partition, with its ancestors' limits applied."""
+
+    guaranteed: Amounts  # Capacity's effective minimum; Fair's steady share.
+    maximum: Amounts
+
+
+class Queue(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """None means unknown, or that this scheduler has no such setting."""
+
+    path: str  # From the root: root.etl.nightly. A template's ends in `.*`.
+    leaf: bool
+    template: bool = False  # Stands for the leaves that its parent creates on demand.
+    running: bool = True
+    rooms: dict[str, Room] = {}  # By partition, for those that it may use.
+    policy: str | None = None  # In lower case: fifo, fair or drf.
+    weight: float | None = None
+    user_limit_factor: float | None = None  # Capacity. Negative: no limit.
+    user_weights: dict[str, float] = {}  # Capacity.
+    submitters: Acl | None = None  # With its ancestors', and those who administer any of them.

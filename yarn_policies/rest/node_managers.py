@@ -1,0 +1,56 @@
+"""The NodeManagers that the operator has allowed us to call."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from fairhop.calls import CallError
+from yarn_policies.rest import dialect, payloads
+from yarn_policies.rest.addresses import AllowedHosts
+from yarn_policies.rest.payloads import Container, NodeReport
+from yarn_policies.rest.transport import NoAnswer, Transport
+
+__all__ = ["NodeManagers"]
+
+_T = TypeVar("_T")
+
+_CONTAINER_BEANS = "Hadoop:service=NodeManager,name=ContainerResource_*"
+# A firewall that drops our packets would otherwise cost a timeout for each of thousands.
+_MOST_TIMEOUTS_IN_A_ROW = 12
+
+
+class NodeManagers:
+    """Can only read. `scheme` is the ResourceManager's, as one policy sets both."""
+
+    def __init__(self, transport: Transport, allowed: AllowedHosts, scheme: str) -> None:
+        self._transport, self._allowed, self._scheme = transport, allowed, scheme
+        self._silent: dict[str, str] = {}
+        self._timeouts = 0
+
+    def containers(self, node: NodeReport) -> list[Container]:
+        return self._get(node, "/ws/v1/node/containers", payloads.node_containers, {})
+
+    def container_use(self, node: NodeReport) -> dict[str, float]:
+        return self._get(node, "/jmx", payloads.container_use, {"qry": _CONTAINER_BEANS})
+
+    def properties(self, node: NodeReport) -> dict[str, str]:
+        return self._get(node, "/conf", payloads.properties, {})
+
+    def _get(
+        self, node: NodeReport, path: str, read: Callable[[Any], _T], query: Mapping[str, str]
+    ) -> _T:
+        if node.web_address not in self._allowed:
+            raise CallError(f"{node.web_address} is not among --yarn-node-hosts")
+        url = f"{self._scheme}://{node.web_address}"
+        if url in self._silent:
+            raise CallError(self._silent[url])
+        if self._timeouts >= _MOST_TIMEOUTS_IN_A_ROW:
+            raise CallError(f"not tried, after {self._timeouts} NodeManagers in a row timed out")
+        try:
+            answer = self._transport.send("GET", url, path, query)
+            self._timeouts = 0
+            return dialect.parse(answer, read)
+        except CallError as error:
+            if isinstance(error, NoAnswer):
+                self._silent[url] = f"{url} {error}"
+                self._timeouts += error.timed_out
+            raise CallError(f"{url} {error}", error.status) from error

@@ -1,0 +1,235 @@
+"""Reads the daemons' answers, but for the scheduler's. Each function takes the parsed JSON."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from typing import Any
+
+from fairhop.snapshot import CPU, MEMORY, Amounts
+from yarn_policies.queues import DEFAULT_PARTITION
+from yarn_policies.rest.dialect import amounts, entries, flag, items, renamed
+from yarn_policies.sections import Application
+
+__all__ = [
+    "Container",
+    "Info",
+    "NodeReport",
+    "application",
+    "applications",
+    "attempts",
+    "container_use",
+    "containers",
+    "info",
+    "live_applications",
+    "node",
+    "node_containers",
+    "nodes",
+    "properties",
+    "shared_labels",
+    "state",
+]
+
+_CONTAINER_ID = re.compile(r"container_(?:e\d+_)?(\d+_\d+)_(\d+)_\d+")
+_NOT_HOLDING = ("COMPLETE", "DONE")
+_MAX_DIAGNOSTICS = 1000
+
+
+@dataclass(frozen=True)
+class Info:
+    started: int  # A new one with each restart and each failover.
+    active: bool
+    version: str
+
+
+@dataclass(frozen=True)
+class NodeReport:
+    id: str
+    host: str
+    web_address: str
+    rack: str
+    state: str
+    partition: str
+    version: str | None
+    capacity: Amounts
+    used: Amounts
+    containers: int
+    vcores_used: float | None
+
+
+@dataclass(frozen=True)
+class Container:
+    id: str
+    node: str
+    holds: Amounts
+
+    @property
+    def application(self) -> str:
+        match = _CONTAINER_ID.fullmatch(self.id)
+        return f"application_{match[1]}" if match else ""
+
+
+def info(body: Any) -> Info:
+    found = body["clusterInfo"]
+    # Without HA it is INITIALIZING while it recovers, and meanwhile knows no application.
+    active = found.get("haState", "ACTIVE") == "ACTIVE"
+    return Info(int(found["startedOn"]), active, str(found["hadoopVersion"]))
+
+
+def live_applications(body: Any) -> int:
+    """From /metrics, which counts those that a list may leave out."""
+    return int(body["clusterMetrics"]["appsRunning"]) + int(body["clusterMetrics"]["appsPending"])
+
+
+def properties(body: Any) -> dict[str, str]:
+    return {
+        str(each["key"]): str(each["value"])
+        for each in body["properties"]
+        if each.get("value") is not None
+    }
+
+
+def shared_labels(body: Any) -> set[str]:
+    labels = items(body, "nodeLabelsInfo", "nodeLabelInfo")
+    return {str(label["name"]) for label in labels if not flag(label.get("exclusivity", True))}
+
+
+def nodes(body: Any) -> list[NodeReport]:
+    return [node(each) for each in items(body["nodes"], "node")]
+
+
+def node(found: Any) -> NodeReport:
+    if "usedResource" in found:
+        used, free = amounts(found["usedResource"]), amounts(found["availableResource"])
+    else:
+        used = renamed({MEMORY: found["usedMemoryMB"], CPU: found["usedVirtualCores"]})
+        free = renamed({MEMORY: found["availMemoryMB"], CPU: found["availableVirtualCores"]})
+    # What is free can be negative, where CPU is not scheduled.
+    total = {name: used.get(name, 0) + free.get(name, 0) for name in used | free}
+    if "totalResource" in found:
+        total = amounts(found["totalResource"])
+    containers = int(found["numContainers"])
+    return NodeReport(
+        id=str(found["id"]),
+        host=str(found["nodeHostName"]),
+        web_address=str(found.get("nodeHTTPAddress") or ""),
+        rack=str(found["rack"]),
+        state=str(found["state"]),
+        partition=str(next(iter(items(found.get("nodeLabels"))), DEFAULT_PARTITION)),
+        version=str(found["version"]) if found.get("version") else None,
+        capacity=_not_negative(total),
+        used=_not_negative(used),
+        containers=containers,
+        vcores_used=_vcores_used(found.get("resourceUtilization") or {}, containers),
+    )
+
+
+def _vcores_used(measured: Any, containers: int) -> float | None:
+    """With monitoring off it reports zeros, but a container that runs takes some memory."""
+    used = float(measured.get("containersCPUUsage", 0))
+    is_on = used > 0 or int(measured.get("aggregatedContainersPhysicalMemoryMB", 0)) > 0
+    return max(used, 0.0) if is_on or (measured and not containers) else None
+
+
+def applications(body: Any) -> list[Application]:
+    return [application(each) for each in items(body["apps"], "app")]
+
+
+def application(found: Any) -> Application:
+    master = _CONTAINER_ID.search(found.get("amContainerLogs") or "")
+    started = int(found.get("startedTime", 0))
+    measured = _measures(found, started) if started > 0 else {}
+    return Application(
+        id=str(found["id"]),
+        name=str(found.get("name", "")),
+        user=str(found["user"]),
+        queue=str(found.get("queue", "")),
+        state=str(found["state"]),
+        type=str(found.get("applicationType", "")),
+        tags=tuple(filter(None, str(found.get("applicationTags", "")).split(","))),
+        diagnostics=str(found.get("diagnostics") or "").strip()[:_MAX_DIAGNOSTICS],
+        unmanaged=flag(found.get("unmanagedApplication")),
+        attempt=int(master[2]) if master else 1,
+        **measured,
+    )
+
+
+def _measures(found: Any, started: int) -> dict[str, Any]:
+    """An application that has ended gives -1 for what it holds."""
+    holds = renamed({MEMORY: found["allocatedMB"], CPU: found["allocatedVCores"]})
+    usages = items(found.get("resourceInfo"), "resourceUsagesByPartition")
+    pending = None
+    if usages:
+        holds = _total([amounts(each["used"]) for each in usages]) | holds
+        pending = _total([amounts(each["pending"]) for each in usages])
+    if "resourceRequests" in found:  # Fair keeps no account of what is pending.
+        # The rows for hosts and racks repeat the demand of these.
+        rows = [row for row in items(found["resourceRequests"]) if row["resourceName"] == "*"]
+        pending = _total(
+            [
+                {r: n * int(row["numContainers"]) for r, n in amounts(row["capability"]).items()}
+                for row in rows
+            ]
+        )
+    return {
+        "started_at": datetime.fromtimestamp(started / 1000, timezone.utc),
+        "containers": max(int(found["runningContainers"]), 0),
+        "holds": _not_negative(holds),
+        "pending": pending and _not_negative(pending),
+        "memory_seconds": max(int(found.get("memorySeconds", 0)), 0),
+    }
+
+
+def state(body: Any) -> str:
+    return str(body.get("appstate", body)["state"])
+
+
+def attempts(body: Any) -> list[int]:
+    return [int(each["id"]) for each in items(body["appAttempts"], "appAttempt")]
+
+
+def containers(body: Any) -> list[Container]:
+    """The ResourceManager's list, for one application."""
+    if body and not body.keys() & {"container", "containers"}:
+        raise KeyError("container")
+    return [
+        Container(
+            str(each["containerId"]),
+            str(each["assignedNodeId"]),
+            renamed(entries(each.get("allocatedResources")))
+            | renamed({MEMORY: each["allocatedMB"], CPU: each["allocatedVCores"]}),
+        )
+        for each in items(body, "containers", "container")
+        if each.get("containerState") not in _NOT_HOLDING
+    ]
+
+
+def node_containers(body: Any) -> list[Container]:
+    """A NodeManager's list. It names no custom resources."""
+    return [
+        Container(
+            str(each["id"]),
+            str(each["nodeId"]),
+            renamed({MEMORY: each["totalMemoryNeededMB"], CPU: each["totalVCoresNeeded"]}),
+        )
+        for each in items(body["containers"], "container")
+        if each["state"] not in _NOT_HOLDING
+    ]
+
+
+def container_use(body: Any) -> dict[str, float]:
+    """The vcores that each container uses, from a NodeManager's /jmx. A bean may be empty."""
+    return {
+        bean["name"].rpartition("ContainerResource_")[2]: bean["MilliVcoreUsageAvgMilliVcores"]
+        / 1000
+        for bean in body["beans"]
+        if bean.get("MilliVcoreUsageNumUsage")
+    }
+
+
+def _total(parts: list[Amounts]) -> Amounts:
+    names = dict.fromkeys(name for part in parts for name in part)
+    return {name: sum(part.get(name, 0) for part in parts) for name in names}
+
+
+def _not_negative(values: Amounts) -> Amounts:
+    return {name: max(amount, 0) for name, amount in values.items()}

@@ -1,0 +1,169 @@
+"""One HTTP call to a Hadoop daemon: simple or Kerberos authentication, TLS, and limits."""
+
+import getpass
+import os
+import re
+import ssl
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
+from http.cookiejar import DefaultCookiePolicy
+from typing import Any, Protocol
+
+import requests
+
+import fairhop
+from fairhop import calls
+from fairhop.calls import CallError
+from fairhop.errors import FairhopError
+from fairhop.words import printable
+
+__all__ = ["Answer", "Http", "NoAnswer", "Transport"]
+
+_CONNECT_SECONDS = 10
+_MAX_BYTES = 2**29  # The nodes of a cluster of 10,000 take 20 MB.
+_COOKIE = re.compile(r'hadoop\.auth=("?u=([^&]*)&[^;]*)')
+_HEADERS = {
+    "Accept": "application/json",
+    "User-Agent": f"fairhop/{fairhop.__version__}",
+    "X-XSRF-Header": "fairhop",
+}
+
+
+class NoAnswer(CallError):
+    """The daemon is down or hung, so another may do better."""
+
+    def __init__(self, problem: str, *, timed_out: bool = False) -> None:
+        super().__init__(problem)
+        self.timed_out = timed_out
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    content: bytes
+
+
+class Transport(Protocol):
+    user: str  # Who the daemons take us for.
+    clock_skew: timedelta | None
+
+    def send(
+        self, method: str, daemon: str, path: str, query: Mapping[str, str], body: Any = None
+    ) -> Answer:
+        """Call the daemon with this URL, and no other. Raise CallError if no answer came."""
+
+
+class Http:
+    """Follows no redirect and uses no proxy, so credentials reach only the daemon that is named."""
+
+    def __init__(self, *, user: str | None, ca_file: str | None, timeout: timedelta) -> None:
+        self.user = self._name = user or os.environ.get("HADOOP_USER_NAME") or _login()
+        self.clock_skew: timedelta | None = None
+        self._verify = _checked(ca_file) if ca_file else True
+        self._seconds = max(timeout.total_seconds(), 0.1)
+        self._local = threading.local()
+        # By daemon. A cookie jar would be searched on every call, and knows no ports.
+        self._cookies: dict[str, str] = {}
+
+    def send(
+        self, method: str, daemon: str, path: str, query: Mapping[str, str], body: Any = None
+    ) -> Answer:
+        def call(**options: Any) -> requests.Response:
+            return self._session().request(
+                method,
+                daemon + path,
+                params={**query, "user.name": self._name},
+                json=body,
+                timeout=(min(_CONNECT_SECONDS, self._seconds), self._seconds),
+                allow_redirects=False,
+                stream=True,
+                **options,
+            )
+
+        sent, deadline = datetime.now(timezone.utc), time.monotonic() + self._seconds
+        cookie = self._cookies.get(daemon)
+        try:
+            response = call(headers={"Cookie": f"hadoop.auth={cookie}"} if cookie else {})
+            if _wants_kerberos(response):
+                response.close()
+                response = call(auth=_kerberos())
+            with response:
+                content = _read(response, deadline)
+        except requests.RequestException as error:
+            raise self._failure(error) from error
+        if signed_in := _COOKIE.search(response.headers.get("Set-Cookie", "")):
+            self._cookies[daemon], self.user = signed_in.groups()
+        # Hadoop sends the header twice.
+        date = ",".join(response.headers.get("Date", "").split(",")[:2])
+        self.clock_skew = calls.clock_skew(date, sent)
+        return Answer(response.status_code, content)
+
+    def _session(self) -> requests.Session:
+        if not hasattr(self._local, "session"):
+            new = self._local.session = requests.Session()
+            new.trust_env, new.verify = False, self._verify
+            new.headers.update(_HEADERS)
+            new.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
+        session: requests.Session = self._local.session
+        return session
+
+    def _failure(self, error: requests.RequestException) -> CallError:
+        cause = printable(calls.cause(error))
+        if type(error).__name__ == "SPNEGOExchangeError":
+            reason = printable(str(error).rpartition("): ")[2].strip())
+            return CallError(f"asks for Kerberos, and no ticket could be had ({reason}); run kinit")
+        if isinstance(error, requests.exceptions.SSLError):
+            if "certificate verify failed" in cause:
+                return CallError(f"is not trusted ({cause}); see --yarn-ca-file")
+            return CallError("did not complete a TLS handshake; is its URL http, not https?")
+        if isinstance(error, requests.ConnectTimeout):
+            return NoAnswer("could not be reached (timed out)", timed_out=True)
+        if isinstance(error, requests.Timeout) or cause == "timed out":
+            return NoAnswer(f"did not answer within {self._seconds:g} s", timed_out=True)
+        if "BadStatusLine" in cause:
+            return CallError("does not speak HTTP; is its URL https, or is this an RPC port?")
+        return NoAnswer(f"could not be reached ({cause})")
+
+
+def _read(response: requests.Response, deadline: float) -> bytes:
+    content = bytearray()
+    for chunk in response.iter_content(2**14):
+        content += chunk
+        if len(content) > _MAX_BYTES:
+            raise CallError(f"gave an answer of more than {_MAX_BYTES // 2**20} MiB")
+        if time.monotonic() > deadline:
+            raise requests.ReadTimeout
+    return bytes(content)
+
+
+def _wants_kerberos(response: requests.Response) -> bool:
+    challenge = response.headers.get("WWW-Authenticate", "")
+    return response.status_code == 401 and "negotiate" in challenge.lower()
+
+
+def _kerberos() -> Any:
+    try:
+        from requests_gssapi import HTTPSPNEGOAuth
+    except ImportError:
+        raise CallError("asks for Kerberos, which needs fairhop's [kerberos] extra") from None
+    return HTTPSPNEGOAuth(opportunistic_auth=True)
+
+
+def _checked(ca_file: str) -> str:
+    try:
+        ssl.create_default_context(cafile=ca_file)
+    except ssl.SSLError:
+        raise FairhopError(f"{ca_file} holds no certificate in PEM form") from None
+    except OSError as error:
+        raise FairhopError(f"cannot read {ca_file}: {error.strerror}") from error
+    return ca_file
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "dr.who"  # Hadoop's own name for nobody.

@@ -1,0 +1,141 @@
+"""YARN's sections of the Snapshot. In the core ones, a tenant is a user."""
+
+import enum
+
+import msgspec
+
+from fairhop.snapshot import Amounts, SectionKey
+from fairhop.snapshot.model import Moment
+from yarn_policies.queues import DEFAULT_PARTITION, Queue
+
+__all__ = [
+    "APPLICATIONS",
+    "CLUSTER",
+    "GPU",
+    "MANAGER_SETTINGS",
+    "METERS",
+    "NODE_SETTINGS",
+    "PARTITIONS",
+    "PLATFORM",
+    "QUEUES",
+    "SPELLS",
+    "WORKERS",
+    "Application",
+    "Cluster",
+    "Condition",
+    "Configuration",
+    "Meter",
+    "Origin",
+    "Partition",
+    "Spell",
+    "Worker",
+]
+
+PLATFORM = "yarn"
+GPU = "yarn.io/gpu"
+
+
+class _Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """In any record, None means unknown."""
+
+
+class Cluster(_Record, frozen=True, kw_only=True):
+    name: str
+    scheduler: str | None  # capacity, fair or fifo.
+    version: str | None = None
+
+
+class Partition(_Record, frozen=True, kw_only=True):
+    """The nodes of one label on which containers can start."""
+
+    name: str
+    nodes: int
+    capacity: Amounts
+    exclusive: bool = True  # Else it lends what is idle to requests for the default partition.
+
+
+class Worker(_Record, frozen=True, kw_only=True):
+    """What the ResourceManager knows of a NodeManager, beside its Node."""
+
+    id: str
+    state: str
+    partition: str = DEFAULT_PARTITION
+    version: str | None = None
+    vcores: int = 0  # Here even if CPU is not scheduled, and so is no part of the Node's capacity.
+    containers: int = 0
+    containers_seen: int = 0  # Of the applications. Any other number: it changed as it was read.
+    vcores_used: float | None = None  # By its containers together. None if it does not measure.
+
+
+class Application(_Record, frozen=True, kw_only=True):
+    id: str
+    name: str
+    user: str
+    queue: str
+    state: str
+    inner_state: str | None = None  # Only this shows KILLING and FINAL_SAVING.
+    type: str = ""
+    tags: tuple[str, ...] = ()
+    diagnostics: str = ""
+    unmanaged: bool = False
+    attempt: int = 1
+    started_at: Moment | None = None  # None: we may not view it, and all below is unknown.
+    containers: int | None = None
+    holds: Amounts | None = None
+    pending: Amounts | None = None
+    memory_seconds: int | None = None
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.started_at is None
+
+
+class Meter(_Record, frozen=True, kw_only=True):
+    """A NodeManager's own measure of the containers of one application."""
+
+    node: str
+    application: str
+    containers: int
+    allocated: Amounts
+    vcores_used: float
+
+
+class Origin(str, enum.Enum):
+    MANAGER = "ResourceManager"
+    NODES = "NodeManagers"
+    FOLDER = "folder"
+
+
+class Configuration(_Record, frozen=True, kw_only=True):
+    """The properties that the checks read, and no others: a daemon's may hold secrets."""
+
+    origin: Origin
+    nodes: tuple[str, ...] = ()  # The ids of the NodeManagers that have these values.
+    values: dict[str, str] = {}
+    unknown: dict[str, str] = {}  # Why, for each that needs the daemon's environment.
+
+
+class Condition(str, enum.Enum):
+    ENDING = "ending"  # In KILLING or FINAL_SAVING.
+    KILL_SENT = "kill sent"  # By our own reaper.
+    IDLE = "idle"
+
+
+class Spell(_Record, frozen=True, kw_only=True):
+    """From the store: since when the reaper has seen an application in a condition."""
+
+    application: str
+    condition: Condition
+    since: Moment
+    memory_seconds: int | None = None  # At that time.
+
+
+CLUSTER = SectionKey("yarn.cluster", Cluster)
+PARTITIONS = SectionKey("yarn.partitions", Partition)
+WORKERS = SectionKey("yarn.workers", Worker)
+QUEUES = SectionKey("yarn.queues", Queue)
+APPLICATIONS = SectionKey("yarn.applications", Application)
+METERS = SectionKey("yarn.meters", Meter)
+MANAGER_SETTINGS = SectionKey("yarn.manager_settings", Configuration)
+NODE_SETTINGS = SectionKey("yarn.node_settings", Configuration)
+SPELLS = SectionKey("yarn.spells", Spell)
