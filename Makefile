@@ -9,7 +9,8 @@ INDEX = $(or $(PIP_INDEX_URL),$(shell $(BIN)/pip config get global.index-url 2>/
 INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 export UV_SYSTEM_CERTS ?= true
 export UV_DEFAULT_INDEX ?= $(INDEX)
-LAB := $(BIN)/python -m tests.live.cloud_lab
+CLOUD_LAB := $(BIN)/python -m tests.live.cloud_lab
+YARN_LAB := $(BIN)/python -m tests.live.yarn_lab
 
 .PHONY: demo test test-live test-labs lint bench lab-up lab-down clean
 
@@ -38,10 +39,12 @@ bench: $(VENV)/.base
 
 lab-up: $(VENV)/.lab
 	tests/live/install-packages.sh lab
-	$(LAB) up
+	$(CLOUD_LAB) up
+	$(YARN_LAB) up --ha
 
 lab-down:
-	if [ -e $(VENV)/.lab ]; then $(LAB) down; fi
+	if [ -e $(VENV)/.lab ]; then $(YARN_LAB) down; fi
+	if [ -e $(VENV)/.lab ]; then $(CLOUD_LAB) down; fi
 
 clean: lab-down
 	rm -rf $(VENV) .lab build dist fairhop-demo *.egg-info

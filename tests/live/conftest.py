@@ -7,6 +7,8 @@ from playwright.sync_api import sync_playwright
 
 from tests.live.cloud_lab import lab, layout
 from tests.live.cloud_lab.client import Client
+from tests.live.yarn_lab import lab as yarn
+from tests.live.yarn_lab.config import Setup
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +20,17 @@ def cloud_lab():
     yield
     if not was_up:
         lab.down()
+
+
+@pytest.fixture(scope="session")
+def yarn_lab():
+    """Likewise. It gives the lab's module, whose `switch` empties it and picks a Setup."""
+    was_up = yarn.current() is not None
+    if not was_up:
+        yarn.up(Setup(ha=True))
+    yield yarn
+    if not was_up:
+        yarn.down()
 
 
 @pytest.fixture

@@ -10,6 +10,13 @@ for part in "$@"; do
         [[ -x /usr/lib/rabbitmq/bin/rabbitmq-server ]] || missing+=(rabbitmq-server)
         # libvirt-python has no wheel.
         pkg-config --exists libvirt 2>/dev/null || missing+=(libvirt-dev pkg-config gcc python3-dev)
+        command -v javac >/dev/null || missing+=(default-jdk-headless)
+        command -v mvn >/dev/null || missing+=(maven)
+        PATH=$PATH:/usr/sbin command -v krb5kdc >/dev/null || missing+=(krb5-kdc)
+        command -v kinit >/dev/null || missing+=(krb5-user)
+        PATH=$PATH:/usr/sbin command -v kadmin.local >/dev/null || missing+=(krb5-admin-server)
+        # Nor has gssapi a wheel.
+        command -v krb5-config >/dev/null || missing+=(libkrb5-dev gcc python3-dev)
         ;;
     browser)
         command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)
@@ -42,6 +49,7 @@ if [[ -d /run/systemd/system ]]; then
         case $package in
         mariadb-server) "${as_root[@]}" systemctl disable mariadb ;;
         rabbitmq-server) "${as_root[@]}" systemctl disable rabbitmq-server ;;
+        krb5-kdc | krb5-admin-server) "${as_root[@]}" systemctl disable "$package" ;;
         esac
     done
 fi

@@ -1,19 +1,18 @@
-import ipaddress
-
-import psutil
-
 from tests.live.cloud_lab import faults, lab
 from tests.live.processes import wait_for
+from tests.live.sockets import beyond_loopback, sockets_of
 
 
 def test_every_socket_is_on_loopback(admin):
-    leaders = lab.processes.running().values()
-    family = [p for leader in leaders for p in (leader, *leader.children(recursive=True))]
-    pids = {process.pid for process in family}
-    sockets = [each for each in psutil.net_connections() if each.pid in pids]
-    ends = {end.ip for each in sockets for end in (each.laddr, each.raddr) if end}
+    sockets = sockets_of(lab.processes)
     assert len(sockets) > 20
-    assert all(ipaddress.ip_address(ip).is_loopback for ip in ends), ends
+    assert beyond_loopback(sockets) == []
+
+
+def test_every_socket_of_yarn_is_on_loopback(yarn_lab):
+    sockets = sockets_of(yarn_lab.processes)
+    assert sum(each.status == "LISTEN" for each in sockets) > 20
+    assert beyond_loopback(sockets) == []
 
 
 def test_cinder_makes_a_volume(admin):

@@ -70,15 +70,19 @@ class Setup:
     def managers(self):
         return layout.PAIR if self.ha else layout.PAIR[:1]
 
+    @property
+    def for_nodes(self):
+        """What the NodeManagers must restart to learn. `ha` tells them whom to report to."""
+        theirs = ("yarn.nodemanager.", "yarn.resource-types")
+        return self.ha, {n: value for n, value in self.properties.items() if n.startswith(theirs)}
+
 
 def write_cluster(setup):
-    """One folder serves every daemon. Each is told who it is by a JVM property."""
-    site = _common(setup.scheduler) | _node_managers() | setup.properties
-    if setup.ha:
-        site |= _pair()
-    else:
-        site |= _addresses("rm1")
+    """One folder serves every daemon but one. Each is told who it is by a JVM property."""
+    addresses = _pair() if setup.ha else _addresses("rm1")
+    site = _common(setup.scheduler) | _node_managers() | setup.properties | addresses
     write_folder(ETC, site)
+    write_folder(layout.POLLING_ETC, {"yarn.nodemanager.resource.memory.enforced": False} | site)
 
 
 def write_folder(folder, site, core=()):
@@ -160,6 +164,7 @@ def _node_managers():
         "resource.memory-mb": layout.NODE_MEMORY,
         "resource.cpu-vcores": layout.NODE_VCORES,
         "resource-monitor.interval-ms": 2000,
+        "container-metrics.period-ms": 1000,  # Or /jmx shows nothing until a container ends.
         "vmem-check-enabled": False,
         "disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
     }

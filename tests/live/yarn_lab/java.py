@@ -9,7 +9,7 @@ from tests.live.yarn_lab import layout
 from tests.live.yarn_lab.layout import JARS
 
 _HOME = os.environ.get("JAVA_HOME")
-ENV = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+ENV = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HADOOP_USER_NAME": layout.ADMIN}
 # Nine JVMs share the machine, and none of them runs long enough to repay optimising.
 _OPTIONS = [
     "-Xmx384m",

@@ -50,7 +50,7 @@ def up(setup):
 def switch(setup):
     """Make the lab an empty one with this Setup, restarting as little as will do."""
     before = current()
-    if before is None or (before.ha, before.properties) != (setup.ha, setup.properties):
+    if before is None or before.for_nodes != setup.for_nodes:
         return up(setup)
     clear()
     if before != setup:
@@ -137,5 +137,6 @@ def _command(name):
     if name == "zookeeper":
         return java.command(_ZOOKEEPER, layout.ETC / "zoo.cfg")
     if name in NODES:
-        return java.command(_NODE_MANAGER, daemon=name, host=NODES[name], manager="rm1")
+        conf = layout.POLLING_ETC if name == layout.POLLING_NODE else layout.ETC
+        return java.command(_NODE_MANAGER, conf=conf, daemon=name, host=NODES[name], manager="rm1")
     return java.command(MANAGER, daemon=name, host=LOOPBACK, manager=name)

@@ -23,6 +23,8 @@ PAIR = ("rm1", "rm2")
 NODES = {f"nm{n}": f"127.0.0.{20 + n}" for n in range(1, 7)}
 RACKS = {host: f"/rack{index // 2 + 1}" for index, host in enumerate(NODES.values())}
 NODE_PORTS = {"localizer.address": 18040, "address": 18041, "webapp.address": 18042}
+POLLING_NODE = "nm6"  # The only one that enforces memory, on Hadoop 3.
+POLLING_ETC = FOLDER / f"etc-{POLLING_NODE}"
 NODE_MEMORY = 8192
 NODE_VCORES = 8
 
