@@ -129,7 +129,7 @@ class ResourceManager:
             self._sleep(attempt / 2)
             try:
                 answer = self.transport.send(method, url, path, query, body)
-                if not _is_standby(answer) and answer.status not in _PASSING:
+                if not (_is_standby(answer) or _may_pass(answer)):
                     return url, answer
                 problem = f"{url} answered {answer.status}"
             except NoAnswer as error:
@@ -176,6 +176,11 @@ class ResourceManager:
     def _rest(self, why: str) -> CallError:
         self._resting = (time.monotonic() + _REST_SECONDS, why)
         return CallError(why)
+
+
+def _may_pass(answer: Answer) -> bool:
+    """Hadoop's own 503 is final: that is how it refuses to list an application's containers."""
+    return answer.status in _PASSING and b'"exception"' not in answer.content
 
 
 def _is_standby(answer: Answer) -> bool:

@@ -5,7 +5,7 @@ import signal
 import sys
 
 from tests.live.processes import LabError
-from tests.live.yarn_lab import config, lab, layout, load
+from tests.live.yarn_lab import config, lab, layout, load, record
 from tests.live.yarn_lab.client import Client
 
 
@@ -25,6 +25,11 @@ def hold(args):
     command = load.busy(args.busy) if args.busy else load.IDLE
     sizes = {"memory": args.memory, "vcores": args.vcores}
     print(load.start(args.user, args.nodes, queue=args.queue, command=command, **sizes))
+
+
+def record_all(args):
+    for scheduler in args.scheduler or ("capacity", "fair"):
+        record.record(scheduler)
 
 
 def parse():
@@ -56,6 +61,10 @@ def parse():
     sub.add_argument("daemon", choices=daemons)
     sub = command("start", "start it again", lambda args: lab.start(args.daemon))
     sub.add_argument("daemon", choices=daemons)
+    sub = command("record", "save the answers that the mocked tests replay", record_all)
+    sub.add_argument(
+        "--scheduler", choices=config.SCHEDULERS, action="append", help="default: capacity and fair"
+    )
     return parser.parse_args()
 
 
