@@ -35,3 +35,14 @@ class Queue(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     user_limit_factor: float | None = None  # Capacity. Negative: no limit.
     user_weights: dict[str, float] = {}  # Capacity.
     submitters: Acl | None = None  # With its ancestors', and those who administer any of them.
+
+    @classmethod
+    def of_fifo(cls, whole: Amounts) -> "Queue":
+        """That scheduler's only one."""
+        rooms = {DEFAULT_PARTITION: Room(guaranteed=whole, maximum=whole)}
+        anyone = Acl(everyone=True)
+        return cls(path="root.default", leaf=True, rooms=rooms, policy="fifo", submitters=anyone)
+
+    @property
+    def parent(self) -> str:
+        return self.path.rpartition(".")[0]

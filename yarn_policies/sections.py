@@ -25,6 +25,7 @@ __all__ = [
     "Condition",
     "Configuration",
     "Meter",
+    "NodeSize",
     "Origin",
     "Partition",
     "Spell",
@@ -45,13 +46,26 @@ class Cluster(_Record, frozen=True, kw_only=True):
     version: str | None = None
 
 
+class NodeSize(_Record, frozen=True, kw_only=True):
+    nodes: int
+    capacity: Amounts  # Of each.
+
+
 class Partition(_Record, frozen=True, kw_only=True):
     """The nodes of one label on which containers can start."""
 
     name: str
-    nodes: int
-    capacity: Amounts
+    sizes: tuple[NodeSize, ...]
     exclusive: bool = True  # Else it lends what is idle to requests for the default partition.
+
+    @property
+    def nodes(self) -> int:
+        return sum(size.nodes for size in self.sizes)
+
+    @property
+    def capacity(self) -> Amounts:
+        names = dict.fromkeys(name for size in self.sizes for name in size.capacity)
+        return {name: sum(s.nodes * s.capacity.get(name, 0) for s in self.sizes) for name in names}
 
 
 class Worker(_Record, frozen=True, kw_only=True):
@@ -110,15 +124,19 @@ class Configuration(_Record, frozen=True, kw_only=True):
     """The properties that the checks read, and no others: a daemon's may hold secrets."""
 
     origin: Origin
-    nodes: tuple[str, ...] = ()  # The ids of the NodeManagers that have these values.
+    nodes: tuple[str, ...] = ()  # The ids of the NodeManagers that it stands for, if known.
     values: dict[str, str] = {}
     unknown: dict[str, str] = {}  # Why, for each that needs the daemon's environment.
+    doubt: str | None = None  # Why these may not be the values in force.
 
 
 class Condition(str, enum.Enum):
-    ENDING = "ending"  # In KILLING or FINAL_SAVING.
     KILL_SENT = "kill sent"  # By our own reaper.
-    IDLE = "idle"
+    KILLING = "killing"  # Outlasts that state, since a failover can bring the application back.
+    SAVING = "saving"  # In FINAL_SAVING.
+    WAITING = "waiting"  # For its master.
+    STARVED = "starved"  # It holds only its master, and asks for more.
+    IDLE = "idle"  # It holds only its master, and asks for nothing.
 
 
 class Spell(_Record, frozen=True, kw_only=True):

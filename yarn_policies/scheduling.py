@@ -1,0 +1,51 @@
+"""What a scheduler counts, and the smallest container that it grants."""
+
+import re
+
+from fairhop.snapshot import CPU, MEMORY, Amounts
+from fairhop.units import parse_memory
+from fairhop.words import quoted
+from yarn_policies import configuration as keys
+from yarn_policies.conf import Properties
+
+__all__ = ["DOMINANT_CALCULATOR", "counts_cpu", "smallest_container"]
+
+DOMINANT_CALCULATOR = "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator"
+
+
+def counts_cpu(scheduler: str | None, properties: Properties) -> bool:
+    """Whether vcores can run out. Fair counts them under any policy, if only to fill nodes."""
+    if scheduler == "capacity":
+        return properties.text(keys.CALCULATOR, "").strip() == DOMINANT_CALCULATOR
+    return scheduler != "fifo"
+
+
+def smallest_container(scheduler: str | None, properties: Properties) -> Amounts:
+    """In the resources that the scheduler counts, and of which it needs any."""
+    memory = _amount(properties, keys.MINIMUM_MEMORY, 1024)
+    vcores = _amount(properties, keys.MINIMUM_VCORES, 1)
+    if scheduler == "fair":
+        # A request for no memory at all could start no process.
+        memory = _round_up(max(memory, 1), _amount(properties, keys.INCREMENT_MEMORY, 1024))
+        vcores = _round_up(vcores, _amount(properties, keys.INCREMENT_VCORES, 1))
+    if memory < 1:
+        properties.fail(keys.MINIMUM_MEMORY, f"is {memory}, and must be at least 1")
+    if vcores > 0 and counts_cpu(scheduler, properties):
+        return {MEMORY: memory, CPU: vcores}
+    return {MEMORY: memory}
+
+
+def _amount(properties: Properties, key: str, default: int) -> int:
+    typed = properties.text(keys.TYPED[key])
+    if typed is None:
+        return properties.integer(key, default)
+    if re.fullmatch(r"\s*-?[0-9]{1,18}\s*", typed):
+        return int(typed) if int(typed) >= 0 else properties.integer(key, default)
+    try:
+        return int(parse_memory(typed))
+    except ValueError:
+        properties.fail(keys.TYPED[key], f"is {quoted(typed)}, not an amount such as 512 or 1Gi")
+
+
+def _round_up(amount: int, step: int) -> int:
+    return -(-amount // step) * step if step > 0 else amount

@@ -1,0 +1,96 @@
+"""A YARN cluster, or its configuration folder, as a Snapshot source."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from fairhop.cli.command import argument_type
+from fairhop.errors import UsageError
+from fairhop.settings import Settings
+from fairhop.snapshot import Site
+from fairhop.snapshot.source import Source
+from fairhop.units import parse_count
+
+if TYPE_CHECKING:
+    from yarn_policies.rest.manager import ResourceManager
+    from yarn_policies.rest.node_managers import NodeManagers
+
+__all__ = ["YarnSource"]
+
+_MOST_NODES = 1_000_000
+
+
+class YarnSource(Source):
+    usage = "--yarn URL[,URL], --hadoop-conf DIR"
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--yarn", metavar="URL[,URL]", help="read this ResourceManager, or this HA pair")
+        add("--yarn-user", metavar="NAME", help="who to be under simple authentication")
+        add("--yarn-ca-file", metavar="FILE", help="the authorities to trust for https")
+        add(
+            "--yarn-node-hosts",
+            metavar="HOSTS",
+            help="also ask the NodeManagers among these names, patterns and subnets",
+        )
+        add("--hadoop-conf", metavar="DIR", help="read this Hadoop configuration folder")
+        add(
+            "--node-count",
+            type=argument_type(_node_count),
+            metavar="N",
+            help="with --hadoop-conf alone, the cluster's size (default: by its list of hosts)",
+        )
+
+    def is_requested(self, args: argparse.Namespace) -> bool:
+        return args.yarn is not None or args.hadoop_conf is not None
+
+    def collect(self, args: argparse.Namespace, settings: Settings) -> list[Site]:
+        from yarn_policies.source import offline
+
+        if args.yarn is not None and args.node_count is not None:
+            raise UsageError("--node-count is for --hadoop-conf alone; --yarn reads the nodes")
+        if args.hadoop_conf == "":
+            raise UsageError("--hadoop-conf needs a folder, such as /etc/hadoop/conf")
+        files = None if args.hadoop_conf is None else offline.Files(args.hadoop_conf)
+        if files and args.yarn is None:
+            return [offline.collect(files, args.node_count)]
+
+        from yarn_policies.source import collector, recollection
+
+        manager = self.connect(args, settings)
+        nodes = self._node_managers(args, settings, manager)
+        site = collector.collect(manager, settings, node_managers=nodes, files=files)
+        recollection.add_if_possible(site, manager, settings)
+        return [site]
+
+    def connect(
+        self, args: argparse.Namespace, settings: Settings, *, writable: bool = False
+    ) -> "ResourceManager":
+        from yarn_policies.rest.addresses import manager_urls
+        from yarn_policies.rest.manager import ResourceManager
+        from yarn_policies.rest.transport import Http
+
+        urls = manager_urls(args.yarn)
+        http = Http(
+            user=args.yarn_user or settings["yarn_user"],
+            ca_file=args.yarn_ca_file or settings["yarn_ca_file"],
+            timeout=settings["api_timeout"],
+        )
+        wait = settings["yarn_failover_wait"]
+        return ResourceManager(urls, http, failover_wait=wait, writable=writable)
+
+    def _node_managers(
+        self, args: argparse.Namespace, settings: Settings, manager: "ResourceManager"
+    ) -> "NodeManagers | None":
+        from yarn_policies.rest.addresses import AllowedHosts
+        from yarn_policies.rest.node_managers import NodeManagers
+
+        given = args.yarn_node_hosts
+        allowed = AllowedHosts(settings["yarn_node_hosts"] if given is None else given.split(","))
+        scheme = manager.urls[0].partition(":")[0]
+        return NodeManagers(manager.transport, allowed, scheme) if allowed else None
+
+
+def _node_count(text: str) -> int:
+    if not 1 <= (count := parse_count(text)) <= _MOST_NODES:
+        raise ValueError(f"a cluster has from 1 to {_MOST_NODES:,} nodes, not {count:,}")
+    return count

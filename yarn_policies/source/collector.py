@@ -1,0 +1,156 @@
+"""Reads a whole cluster into a Site."""
+
+import contextlib
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from datetime import datetime, timezone
+from urllib.parse import urlsplit
+
+from fairhop.settings import Settings
+from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Site, Tenant
+from fairhop.snapshot.reading import Reading
+from yarn_policies import configuration, sections
+from yarn_policies.conf import UnknownValue
+from yarn_policies.queues import Queue
+from yarn_policies.rest import scheduler as scheduler_payload
+from yarn_policies.rest.manager import ResourceManager
+from yarn_policies.rest.node_managers import NodeManagers
+from yarn_policies.rest.payloads import Container, Info, NodeReport
+from yarn_policies.scheduling import counts_cpu
+from yarn_policies.sections import Application, Cluster, Partition
+from yarn_policies.source import applications, nodes, queues
+from yarn_policies.source.hadoop_settings import HadoopSettings
+from yarn_policies.source.offline import Files
+from yarn_policies.source.on_nodes import OnNodes
+
+__all__ = ["collect", "new_site"]
+
+_NO_NODES = "the NodeManagers are not asked without --yarn-node-hosts"
+
+
+def new_site(manager: ResourceManager, now: datetime | None = None) -> Site:
+    """Named the same whichever of a pair is active."""
+    name = min(urlsplit(url).netloc for url in manager.urls)
+    return Site(sections.PLATFORM, name, "", now or datetime.now(timezone.utc))
+
+
+def collect(
+    manager: ResourceManager,
+    settings: Settings,
+    *,
+    node_managers: NodeManagers | None = None,
+    files: Files | None = None,
+    now: datetime | None = None,
+) -> Site:
+    """Raises CallError if no ResourceManager is active. Any other failure is a gap."""
+    info, workers = manager.info(), settings["api_concurrency"]
+    hadoop = HadoopSettings(manager, files)
+    site = new_site(manager, now)
+    listed = applications.read_applications(manager, may_be_filtered=hadoop.may_filter_lists)
+    live = applications.read_states(manager, listed, workers)
+    placed = applications.read_containers(manager, live.found.values(), workers)
+    # After the containers, so that a node's use is of those that were seen on it.
+    reports = nodes.read_nodes(manager)
+    restarted = _restarted(manager, info)
+
+    up = [node for node in reports.found.values() if nodes.is_up(node)]
+    on_nodes = OnNodes(node_managers, up, workers) if node_managers and reports.found else None
+    if placed.gaps and on_nodes and (everything := on_nodes.containers()) is not None:
+        placed = _filled_in(placed, everything, live.found)
+    containers = [container for its in placed.found.values() for container in its]
+
+    scheduler = _put_queues(site, manager, reports, hadoop, files)
+    site.put(sections.CLUSTER, [Cluster(name=site.name, scheduler=scheduler, version=info.version)])
+    hadoop.of_manager(scheduler).save(site, sections.MANAGER_SETTINGS)
+    _put_nodes(site, reports, containers, scheduler, restarted)
+    _put_node_facts(site, on_nodes, up, containers, hadoop)
+    live.save(site, sections.APPLICATIONS)
+    users = {each.user: Tenant(id=each.user, name=each.user) for each in live.found.values()}
+    Reading(users, listed.gaps).save(site, TENANTS)
+    held = {n: applications.workload(a, placed.found.get(n, ())) for n, a in live.found.items()}
+    Reading(held, [*listed.gaps, *placed.gaps, *restarted]).save(site, WORKLOADS)
+    return site
+
+
+def _restarted(manager: ResourceManager, before: Info) -> list[str]:
+    """A new ResourceManager learns of the nodes and their containers one by one."""
+    reading: Reading[None] = Reading()
+    with reading.attempt("tell whether the ResourceManager stayed up"):
+        if manager.info().started != before.started:
+            reading.gaps.append("the ResourceManager restarted or failed over as it was read")
+    return reading.gaps
+
+
+def _filled_in(
+    placed: Reading[list[Container]], everything: list[Container], live: dict[str, Application]
+) -> Reading[list[Container]]:
+    listed = defaultdict(list)
+    for container in everything:
+        listed[container.application].append(container)
+    return Reading({name: placed.found.get(name, listed[name]) for name in live})
+
+
+def _put_queues(
+    site: Site,
+    manager: ResourceManager,
+    reports: Reading[NodeReport],
+    hadoop: HadoopSettings,
+    files: Files | None,
+) -> str | None:
+    """Also the partitions, of which they have shares. Returns the scheduler's name."""
+    known = reports.found.values()
+    shared = nodes.read_shared_labels(manager, known)
+
+    def read(body: object) -> tuple[str, list[Partition], list[Queue]]:
+        by_label = scheduler_payload.queues(body, {})[0] == "capacity"
+        partitions = nodes.partitions(known, shared.found, by_label=by_label)
+        name, live = scheduler_payload.queues(body, {p.name: p.capacity for p in partitions})
+        return name, partitions, live
+
+    failure: Reading[None] = Reading(gaps=list(reports.gaps))
+    with failure.attempt("read the queues"):
+        name, partitions, live = manager.get("/scheduler", read)
+        sizes = {partition.name: partition.capacity for partition in partitions}
+        completed = queues.completed(live, name, hadoop.served, files, sizes)
+        site.put(sections.PARTITIONS, partitions, [*reports.gaps, *shared.gaps])
+        site.put(sections.QUEUES, completed, reports.gaps)
+        return name
+    site.put_failed(sections.PARTITIONS, *failure.gaps)
+    site.put_failed(sections.QUEUES, *failure.gaps)
+    return hadoop.scheduler
+
+
+def _put_nodes(
+    site: Site,
+    reports: Reading[NodeReport],
+    containers: list[Container],
+    scheduler: str | None,
+    restarted: list[str],
+) -> None:
+    cpu_counts = scheduler == "fair"
+    with contextlib.suppress(UnknownValue):
+        for kept in site.records(sections.MANAGER_SETTINGS):
+            cpu_counts = counts_cpu(scheduler, configuration.properties_of(kept))
+    known, gaps = reports.found.values(), [*reports.gaps, *restarted]
+    seen = Counter(container.node for container in containers)
+    Reading(nodes.neutral(known, counts_cpu=cpu_counts), gaps).save(site, NODES)
+    Reading(nodes.workers(known, seen), gaps).save(site, sections.WORKERS)
+
+
+def _put_node_facts(
+    site: Site,
+    on_nodes: OnNodes | None,
+    up: Collection[NodeReport],
+    containers: list[Container],
+    hadoop: HadoopSettings,
+) -> None:
+    if on_nodes is None:
+        hadoop.of_nodes([node.id for node in up]).save(site, sections.NODE_SETTINGS)
+        site.put_not_configured(sections.METERS, _NO_NODES)
+        return
+    found = on_nodes.settings()
+    if on_nodes.left_out:
+        guessed = hadoop.of_nodes([node.id for node in on_nodes.left_out])
+        found = Reading(found.found | guessed.found, found.gaps + guessed.gaps)
+    found.save(site, sections.NODE_SETTINGS)
+    on_nodes.meters(containers).save(site, sections.METERS)

@@ -1,0 +1,97 @@
+"""The ResourceManager's nodes, in the Snapshot's terms."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+
+from fairhop.snapshot import CPU, Amounts, Node, NodeKind
+from fairhop.snapshot.reading import Reading
+from yarn_policies.queues import DEFAULT_PARTITION
+from yarn_policies.rest import payloads
+from yarn_policies.rest.manager import ResourceManager
+from yarn_policies.rest.payloads import NodeReport
+from yarn_policies.sections import NodeSize, Partition, Worker
+
+__all__ = ["is_up", "neutral", "partitions", "read_nodes", "read_shared_labels", "workers"]
+
+_OPEN = "RUNNING"
+
+
+def is_up(node: NodeReport) -> bool:
+    """An unhealthy node has lost its containers, and a decommissioning one keeps them."""
+    return node.state in (_OPEN, "DECOMMISSIONING")
+
+
+def read_nodes(manager: ResourceManager) -> Reading[NodeReport]:
+    reading: Reading[NodeReport] = Reading()
+    with reading.attempt("list the nodes"):
+        # One that has just come back can be listed twice.
+        listed = sorted(manager.get("/nodes", payloads.nodes), key=is_up)
+        reading.found = {node.id: node for node in listed}
+    return reading
+
+
+def read_shared_labels(manager: ResourceManager, nodes: Collection[NodeReport]) -> Reading[bool]:
+    reading: Reading[bool] = Reading()
+    if any(node.partition != DEFAULT_PARTITION for node in nodes):
+        with reading.attempt("tell which partitions are exclusive"):
+            shared = manager.get("/get-node-labels", payloads.shared_labels)
+            reading.found = dict.fromkeys(shared, True)
+    return reading
+
+
+def neutral(nodes: Collection[NodeReport], *, counts_cpu: bool) -> dict[str, Node]:
+    """Vcores that the scheduler does not count are no capacity, and nobody has a share of them."""
+    per_host = Counter(node.host for node in nodes)
+
+    def counted(amounts: Amounts) -> Amounts:
+        return {name: amount for name, amount in amounts.items() if counts_cpu or name != CPU}
+
+    return {
+        node.id: Node(
+            id=node.id,
+            name=node.host if per_host[node.host] == 1 else node.id,
+            kind=NodeKind.HOST,
+            enabled=node.state == _OPEN,
+            up=is_up(node),
+            rack=node.rack,
+            capacity=counted(node.capacity),
+            used=counted(node.used),
+        )
+        for node in nodes
+    }
+
+
+def workers(nodes: Collection[NodeReport], seen: Mapping[str, int]) -> dict[str, Worker]:
+    return {
+        node.id: Worker(
+            id=node.id,
+            state=node.state,
+            partition=node.partition,
+            version=node.version,
+            vcores=node.capacity.get(CPU, 0),
+            containers=node.containers,
+            containers_seen=seen.get(node.id, 0),
+            vcores_used=node.vcores_used,
+        )
+        for node in nodes
+    }
+
+
+def partitions(
+    nodes: Collection[NodeReport], shared: Collection[str] = (), *, by_label: bool
+) -> list[Partition]:
+    """Only the Capacity Scheduler takes notice of labels."""
+    sizes: dict[str, Counter[tuple[tuple[str, int], ...]]] = defaultdict(Counter)
+    sizes[DEFAULT_PARTITION] = Counter()
+    for node in nodes:
+        if node.state == _OPEN:
+            label = node.partition if by_label else DEFAULT_PARTITION
+            sizes[label][tuple(sorted(node.capacity.items()))] += 1
+    return [
+        Partition(
+            name=label,
+            sizes=tuple(NodeSize(nodes=n, capacity=dict(size)) for size, n in counted.items()),
+            exclusive=label not in shared,
+        )
+        for label, counted in sizes.items()
+    ]

@@ -1,0 +1,82 @@
+"""What only the NodeManagers can tell: their settings, and each container's use."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from fairhop.snapshot.reading import Reading, read_each
+from fairhop.words import printable
+from yarn_policies import configuration
+from yarn_policies.conf import Properties
+from yarn_policies.rest.node_managers import NodeManagers
+from yarn_policies.rest.payloads import Container, NodeReport
+from yarn_policies.sections import Configuration, Meter, Origin
+
+__all__ = ["OnNodes"]
+
+_T = TypeVar("_T")
+
+
+class OnNodes:
+    """Asks those of `nodes` that are allowed. To leave some out is a choice, and no gap."""
+
+    def __init__(self, api: NodeManagers, nodes: Collection[NodeReport], workers: int) -> None:
+        self._api, self._workers = api, workers
+        self._allowed = {node.id: node for node in nodes if node.web_address in api._allowed}
+        self.left_out = [node for node in nodes if node.id not in self._allowed]
+
+    def settings(self) -> Reading[Configuration]:
+        """One record for all the nodes that agree."""
+
+        def read(node: NodeReport) -> Configuration:
+            found = Properties(self._api.properties(node))
+            return configuration.keep(found, configuration.NODE_KEYS, Origin.NODES)
+
+        each = self._ask(self._allowed, read, "the settings")
+        agreeing = defaultdict(list)
+        for node, kept in each.found.items():
+            agreeing[(*kept.values.items(), *kept.unknown)].append(node)
+        groups = {n[0]: replace(each.found[n[0]], nodes=tuple(n)) for n in agreeing.values()}
+        return Reading(groups, each.gaps)
+
+    def containers(self) -> list[Container] | None:
+        """Every container in the cluster, or None if that cannot be had."""
+        if self.left_out:
+            return None
+        listed = self._ask(self._allowed, self._api.containers, "the containers")
+        # A node may filter its list as the ResourceManager does.
+        short = any(self._allowed[node].containers and not on for node, on in listed.found.items())
+        return None if listed.gaps or short else [c for on in listed.found.values() for c in on]
+
+    def meters(self, containers: Iterable[Container]) -> Reading[Meter]:
+        placed = defaultdict(list)
+        for container in containers:
+            placed[container.node].append(container)
+        busy = [node for node in self._allowed if node in placed]
+        use = self._ask(busy, self._api.container_use, "the container metrics")
+        measured = defaultdict(list)
+        for node, vcores in use.found.items():
+            for container in placed[node]:
+                if container.id in vcores:
+                    measured[node, container.application].append(container)
+        meters = {
+            f"{node} {application}": Meter(
+                node=node,
+                application=application,
+                containers=len(its),
+                allocated=dict(sum((Counter(c.holds) for c in its), Counter[str]())),
+                vcores_used=sum(use.found[node][container.id] for container in its),
+            )
+            for (node, application), its in measured.items()
+        }
+        return Reading(meters, use.gaps)
+
+    def _ask(self, ids: Iterable[str], read: Callable[[NodeReport], _T], what: str) -> Reading[_T]:
+        names = {node: self._allowed[node].host for node in ids}
+        reading = read_each(names, lambda node: read(self._allowed[node]), what, self._workers)
+        if self.left_out and not self._allowed:
+            example = printable(self.left_out[0].web_address)
+            reading.gaps.append(f"--yarn-node-hosts matches no NodeManager, such as {example}")
+        return reading

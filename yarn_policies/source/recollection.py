@@ -1,0 +1,86 @@
+"""What the store holds about a cluster: since when its applications have been as they are."""
+
+import contextlib
+import re
+from urllib.parse import urlsplit
+
+from fairhop.calls import CallError
+from fairhop.settings import Settings, store_location
+from fairhop.snapshot import Site
+from fairhop.store import Store, StoreError, Topic
+from yarn_policies import conditions
+from yarn_policies.rest.manager import ResourceManager
+from yarn_policies.sections import APPLICATIONS, PLATFORM, SPELLS, Condition, Spell
+
+__all__ = ["Identity", "add_if_possible", "recall", "remember"]
+
+_SPELL = Topic("spell", Spell)
+_ADDRESS = Topic("address", str)  # The identity of the cluster that has this web address.
+_ANY_HOST = re.compile(r"0\.0\.0\.0|127\.|localhost|\[::1?\]")
+_NOT_WATCHED = "`fairhop reap` has not watched this cluster"
+
+
+class Identity:
+    """A cluster has no lasting id, so it is known by any web address that it was seen to have."""
+
+    def __init__(self, manager: ResourceManager, store: Store) -> None:
+        self._memory = store.memory(PLATFORM)
+        self._known = self._memory.recall(_ADDRESS)
+        self._addresses = {urlsplit(url).netloc for url in manager.urls}
+        if self._addresses.isdisjoint(self._known):
+            self._addresses |= _own_addresses(manager)
+        matches = (self._known[address] for address in self._addresses & self._known.keys())
+        self.text = next(matches, min(self._addresses))
+
+    def remember(self) -> None:
+        if new := dict.fromkeys(self._addresses - self._known.keys(), self.text):
+            self._memory.remember(_ADDRESS, new)
+            self._known |= new
+
+
+def recall(store: Store) -> dict[str, Spell]:
+    spells = store.memory(PLATFORM).recall(_SPELL)
+    for case in store.cases.open_cases(PLATFORM):
+        if case.attempts:
+            name = case.subject.id
+            sent = Spell(application=name, condition=Condition.KILL_SENT, since=case.stage_since)
+            if name not in spells or spells[name].condition is not Condition.KILLING:
+                spells[name] = sent
+    return spells
+
+
+def remember(store: Store, site: Site, past: dict[str, Spell], *, listed_all: bool) -> None:
+    """A kill of ours is left to its case, which the operator can see and which can be dropped."""
+    seen = site.records(APPLICATIONS)
+    ours = {name for name, spell in past.items() if spell.condition is Condition.KILL_SENT}
+    spells = conditions.carry_on(past, (a for a in seen if a.id not in ours), site.taken_at)
+    changed = {name: spell for name, spell in spells.items() if past.get(name) != spell}
+    judged = past.keys() if listed_all else past.keys() & {a.id for a in seen}
+    forgotten = judged - spells.keys()
+    if changed or forgotten:
+        store.memory(PLATFORM).remember(_SPELL, changed, forgotten)
+
+
+def add_if_possible(site: Site, manager: ResourceManager, settings: Settings) -> None:
+    """For an audit, which works without a store and never writes to one."""
+    site.put_not_configured(SPELLS, _NOT_WATCHED)
+    if (location := store_location(settings, existing=True)) is None:
+        return
+    try:
+        store = Store(location)
+        if not store.is_foreign(PLATFORM, Identity(manager, store).text):
+            site.put(SPELLS, recall(store).values())
+        elif settings["store"]:  # The default one is whichever cluster's was reaped first.
+            site.put_failed(SPELLS, f"the store {store.database.name} belongs to another cluster")
+    except StoreError as error:
+        site.put_failed(SPELLS, str(error))
+
+
+def _own_addresses(manager: ResourceManager) -> set[str]:
+    """Those of both of a pair, as its configuration spells them."""
+    secure = r"\.https" if manager.urls[0].startswith("https:") else ""
+    wanted = re.compile(rf"yarn\.resourcemanager\.webapp{secure}\.address(\..+)?")
+    with contextlib.suppress(CallError):
+        found = (text for key, text in manager.properties().items() if wanted.fullmatch(key))
+        return {text.strip().lower() for text in found if not _ANY_HOST.match(text.strip())}
+    return set()
