@@ -13,7 +13,16 @@ from fractions import Fraction
 
 from fairhop.policy import ping_pong
 
-__all__ = ["Cluster", "Number", "Packing", "Reach", "broadness", "fewest_nodes", "reach"]
+__all__ = [
+    "Cluster",
+    "Number",
+    "Packing",
+    "Reach",
+    "broadness",
+    "fewest_nodes",
+    "reach",
+    "slowdown",
+]
 
 Number = int | float | Fraction
 
@@ -26,6 +35,11 @@ def _exact(number: Number) -> Fraction:
 def broadness(reached: float, live: int) -> float:
     """The share of the live nodes that a tenant runs on."""
     return reached / live if live else 0.0
+
+
+def slowdown(reached: float, strength: float) -> float:
+    """The mean time of a task, when an attack takes `strength` of this share of the nodes."""
+    return 1 + reached * strength / (1 - strength)
 
 
 def fewest_nodes(held: Mapping[str, Number], node: Mapping[str, Number]) -> int:

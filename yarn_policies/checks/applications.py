@@ -1,0 +1,166 @@
+"""Applications that will not end, will not start, or do nothing."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from fairhop.audit import Evidence, Finding, Leak, NotChecked, Severity, Subject
+from fairhop.settings import Settings
+from fairhop.units import format_amounts, format_duration
+from fairhop.words import count
+from yarn_policies import conditions
+from yarn_policies.checks.base import Result, YarnCheck
+from yarn_policies.sections import APPLICATIONS, METERS, SPELLS, Application, Condition
+
+__all__ = ["KEEP_TAG", "UNFINISHED_KILL", "IdleCheck", "StuckCheck", "UnfinishedKillCheck", "leak"]
+
+UNFINISHED_KILL = "unfinished-kill"
+KEEP_TAG = "fairhop:keep"
+
+_BUSY_VCORES = 0.1  # More than a master needs to keep itself alive.
+_IF_UNWANTED = "If its owner no longer wants it: `fairhop terminate --yarn URL {} --apply`."
+
+
+def leak(application: Application, kind: str | None, age: timedelta | None) -> Leak:
+    """With no `kind`, it is only suspected."""
+    protections = {
+        f"it is tagged {KEEP_TAG}": KEEP_TAG in application.tags,
+        "we may not view it; use an administrator (--yarn-user, or kinit)": application.is_hidden,
+    }
+    return Leak(
+        kind=kind,
+        confirmed=kind is not None,
+        owner=application.user,
+        age_seconds=None if age is None else int(age.total_seconds()),
+        holds=application.holds or {},
+        destroys=(f"application {application.name}, and the work in its containers",),
+        protections=tuple(reason for reason, applies in protections.items() if applies),
+    )
+
+
+@dataclass(frozen=True)
+class _Case:
+    application: Application
+    condition: Condition
+    lasted: timedelta | None  # At least.
+
+    def finding(
+        self, severity: Severity, message: str, remedy: str, kind: str | None = None
+    ) -> Finding:
+        app = self.application
+        evidence: dict[str, Any] = {"queue": app.queue, "state": app.inner_state or app.state}
+        if app.diagnostics and app.diagnostics not in message:
+            evidence["diagnostics"] = app.diagnostics
+        return Finding(
+            severity=severity,
+            subject=Subject("application", app.id, app.name),
+            message=message,
+            evidence=evidence,
+            remedy=remedy,
+            leak=leak(app, kind, self.lasted),
+        )
+
+
+def _cases(evidence: Evidence) -> list[_Case]:
+    spells = {spell.application: spell for spell in evidence[SPELLS]}
+    cases = []
+    for application in evidence[APPLICATIONS]:
+        spell = spells.get(application.id)
+        if condition := conditions.condition_of(application, spell):
+            since = conditions.since(application, spell, evidence.now)
+            cases.append(_Case(application, condition, evidence.now - since if since else None))
+    return cases
+
+
+class _ApplicationCheck(YarnCheck):
+    needs = (APPLICATIONS,)
+    may_use = (SPELLS, METERS)
+
+    def _in(self, evidence: Evidence, *wanted: Condition) -> list[_Case]:
+        return [case for case in evidence.derive(_cases) if case.condition in wanted]
+
+    def _untimed(
+        self, evidence: Evidence, cases: list[_Case], limit: timedelta, what: str
+    ) -> Iterator[NotChecked]:
+        """Old enough to have been so for long, with nothing to tell whether it has."""
+        starts = (case.application.started_at for case in cases if case.lasted is None)
+        if old := sum(1 for start in starts if start and evidence.now - start >= limit):
+            yield NotChecked(
+                reason=f"for {count(old, 'application')} now {what}, YARN does not tell since "
+                "when; `fairhop reap` records that, even without --apply",
+                partly=True,
+            )
+
+
+class UnfinishedKillCheck(_ApplicationCheck):
+    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+        for case in self._in(evidence, Condition.KILLING, Condition.KILL_SENT, Condition.SAVING):
+            if case.lasted is not None and case.lasted >= settings["deletion_grace"]:
+                yield self._overdue(case, format_duration(case.lasted))
+            elif case.condition is not Condition.KILL_SENT:
+                yield case.finding(
+                    Severity.INFO,
+                    f"It is {case.application.inner_state}, which normally lasts a moment."
+                    if case.application.inner_state in ("KILLING", "FINAL_SAVING")
+                    else "It was being killed a moment ago, and is running again.",
+                    "`fairhop reap` confirms this if it lasts for "
+                    f"{format_duration(settings['deletion_grace'])}.",
+                )
+
+    def _overdue(self, case: _Case, lasted: str) -> Finding:
+        state = case.application.inner_state or case.application.state
+        store = "Look at the ResourceManager's state store, for which it is waiting."
+        if case.condition is Condition.SAVING:
+            return case.finding(Severity.WARNING, f"It has been {state} for {lasted}.", store)
+        if case.condition is Condition.KILL_SENT:
+            message = f"fairhop has been trying to kill it for {lasted}, and it is still {state}."
+            remedy = "`fairhop journal` tells why; `fairhop reap --apply` carries on."
+        else:
+            message = f"It was being killed {lasted} ago, and is still {state}."
+            remedy = f"Run `fairhop reap --apply --enable {UNFINISHED_KILL}`."
+        if state in ("KILLING", "FINAL_SAVING"):
+            remedy += f" {store}"
+        return case.finding(Severity.WARNING, message, remedy, UNFINISHED_KILL)
+
+
+class StuckCheck(_ApplicationCheck):
+    """Waiting is never a reason to kill."""
+
+    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+        cases = self._in(evidence, Condition.WAITING, Condition.STARVED)
+        yield from self._untimed(evidence, cases, settings["yarn_stuck_after"], "waiting")
+        for case in cases:
+            if case.lasted is None or case.lasted < settings["yarn_stuck_after"]:
+                continue
+            app, lasted = case.application, format_duration(case.lasted)
+            if case.condition is Condition.STARVED:
+                wanted = format_amounts(app.pending or {})
+                message = f"It has held only its master for {lasted}, and waits for {wanted}."
+                remedy = "Look at its queue's limits, and at the hosts and labels that it asks for."
+            else:
+                message = f"It has been {app.state} for {lasted}: {_reason(app)}."
+                remedy = "Mend what it waits for."
+            yield case.finding(Severity.WARNING, message, f"{remedy} {_IF_UNWANTED.format(app.id)}")
+
+
+class IdleCheck(_ApplicationCheck):
+    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+        busy = {m.application for m in evidence[METERS] if m.vcores_used >= _BUSY_VCORES}
+        cases = [c for c in self._in(evidence, Condition.IDLE) if c.application.id not in busy]
+        yield from self._untimed(evidence, cases, settings["yarn_idle_after"], "idle")
+        for case in cases:
+            if case.lasted is not None and case.lasted >= settings["yarn_idle_after"]:
+                held = "no container" if case.application.unmanaged else "only its master"
+                yield case.finding(
+                    Severity.INFO,  # A notebook or a service may be so by design.
+                    f"It has held {held} for {format_duration(case.lasted)}, and asks for nothing.",
+                    _IF_UNWANTED.format(case.application.id),
+                )
+
+
+def _reason(application: Application) -> str:
+    """The scheduler's last word, without its date and its figures."""
+    text = re.sub(r"^\[[^]]*\]|Details :.*", "", application.diagnostics, flags=re.DOTALL)
+    return " ".join(text.split()).rstrip(".") or "the scheduler gives no reason"

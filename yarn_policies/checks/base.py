@@ -1,0 +1,50 @@
+"""What YARN's checks share."""
+
+import abc
+from collections.abc import Iterable, Iterator, Mapping
+
+from fairhop.audit import Check, Evidence, Finding, NotChecked, Subject, Table
+from fairhop.settings import Settings
+from yarn_policies.conf import Properties, UnknownValue
+from yarn_policies.configuration import properties_of
+from yarn_policies.sections import CLUSTER, MANAGER_SETTINGS, PLATFORM, Configuration
+
+__all__ = ["Result", "YarnCheck", "cluster_subject", "doubts", "manager_properties", "to_set"]
+
+Result = Finding | NotChecked | Table
+
+
+class YarnCheck(Check):
+    """A setting that only the daemon could know leaves the check undecided."""
+
+    platform = PLATFORM
+
+    @abc.abstractmethod
+    def judge(self, evidence: Evidence, settings: Settings) -> Iterable[Result]: ...
+
+    def run(self, evidence: Evidence, settings: Settings) -> list[Result]:
+        try:
+            return list(self.judge(evidence, settings))
+        except UnknownValue as error:
+            return [NotChecked(reason=str(error))]
+
+
+def cluster_subject(evidence: Evidence) -> Subject:
+    name = evidence[CLUSTER][0].name
+    return Subject("cluster", name, name)
+
+
+def manager_properties(evidence: Evidence) -> Properties:
+    if not evidence[MANAGER_SETTINGS]:
+        raise UnknownValue("the ResourceManager's settings could not be read")
+    return properties_of(evidence[MANAGER_SETTINGS][0])
+
+
+def doubts(configurations: Iterable[Configuration]) -> Iterator[NotChecked]:
+    for doubt in dict.fromkeys(each.doubt for each in configurations if each.doubt):
+        yield NotChecked(reason=doubt, partly=True)
+
+
+def to_set(properties: Mapping[str, str]) -> str:
+    *rest, last = (f"`{name}={value}`" for name, value in properties.items())
+    return f"{', '.join(rest)} and {last}" if rest else last

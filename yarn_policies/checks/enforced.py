@@ -1,0 +1,147 @@
+"""Which resources the NodeManagers hold containers to."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from fairhop.audit import Evidence, Finding, NotChecked, Severity
+from fairhop.settings import Settings
+from fairhop.snapshot import NODES
+from fairhop.words import count, some
+from yarn_policies import enforcement
+from yarn_policies.checks.base import Result, YarnCheck, cluster_subject, doubts, to_set
+from yarn_policies.checks.scheduled import has_gpus
+from yarn_policies.conf import Properties, UnknownValue
+from yarn_policies.configuration import EXECUTOR, properties_of
+from yarn_policies.enforcement import Verdict
+from yarn_policies.sections import (
+    CLUSTER,
+    GPU,
+    MANAGER_SETTINGS,
+    NODE_SETTINGS,
+    PARTITIONS,
+    WORKERS,
+)
+
+__all__ = [
+    "CpuUnenforcedCheck",
+    "DiskUnenforcedCheck",
+    "GpuUnenforcedCheck",
+    "MemoryUnenforcedCheck",
+    "NetworkUnenforcedCheck",
+    "Survey",
+    "survey",
+]
+
+_Rule = Callable[[Properties, str | None], Verdict]
+
+
+@dataclass
+class Survey:
+    """One rule's verdicts, each with the ids of its nodes. Offline, there are no ids."""
+
+    groups: list[tuple[Verdict, list[str]]] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)  # Why, for other nodes.
+
+    @property
+    def nodes(self) -> int:
+        return sum(len(nodes) for _, nodes in self.groups)
+
+    def add(self, verdict: Verdict, nodes: list[str]) -> None:
+        for known, its in self.groups:
+            if known == verdict:
+                its += nodes
+                return
+        self.groups.append((verdict, nodes))
+
+
+def survey(evidence: Evidence, rule: _Rule) -> Survey:
+    versions = {worker.id: worker.version for worker in evidence[WORKERS]}
+    with_gpus = {node.id for node in evidence[NODES] if GPU in (node.capacity or ())}
+    found = Survey()
+    for kept in evidence[NODE_SETTINGS]:
+        by_version: dict[str | None, list[str]] = defaultdict(list)
+        if not kept.nodes:
+            by_version[evidence[CLUSTER][0].version] = []
+        for node in kept.nodes:
+            if rule is not enforcement.gpu or node in with_gpus or not with_gpus:
+                by_version[versions.get(node)].append(node)
+        for version, nodes in by_version.items():
+            try:
+                found.add(rule(properties_of(kept), version), nodes)
+            except UnknownValue as error:
+                found.unknown.append(str(error))
+    return found
+
+
+class _UnenforcedCheck(YarnCheck):
+    needs = (CLUSTER, NODE_SETTINGS)
+    may_use = (NODES, WORKERS, MANAGER_SETTINGS, PARTITIONS)
+
+    rule: ClassVar["staticmethod[[Properties, str | None], Verdict]"]
+    noun: ClassVar[str]
+    risk: ClassVar[str]
+    severity: ClassVar[Severity] = Severity.WARNING
+    advice: ClassVar[str] = ""
+
+    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+        found = survey(evidence, self.rule)
+        yield from doubts(evidence[NODE_SETTINGS])
+        for reason in dict.fromkeys(found.unknown):
+            yield NotChecked(reason=reason, partly=bool(found.groups))
+        for verdict, nodes in found.groups:
+            if not verdict.is_enforced:
+                yield self._finding(evidence, verdict, nodes, found.nodes)
+
+    def _finding(self, evidence: Evidence, verdict: Verdict, nodes: list[str], of: int) -> Finding:
+        where = f" on {len(nodes):,} of {count(of, 'node')}" if nodes else ""
+        origins = sorted({kept.origin.value for kept in evidence[NODE_SETTINGS]})
+        which = {"nodes": some(nodes, limit=5)} if 0 < len(nodes) < of else {}
+        remedy = [
+            f"In yarn-site.xml set {to_set(verdict.mend)}, and restart the NodeManagers.",
+            "That executor needs its setuid binary and cgroups." * (EXECUTOR in verdict.mend),
+            self.advice,
+        ]
+        return Finding(
+            severity=self.severity,
+            subject=cluster_subject(evidence),
+            message=f"{self.noun} not enforced{where}: {verdict.how}. {self.risk}",
+            evidence={"read_from": origins, **which, "set": verdict.mend},
+            remedy=" ".join(filter(None, remedy)),
+        )
+
+
+class MemoryUnenforcedCheck(_UnenforcedCheck):
+    rule = staticmethod(enforcement.memory)
+    noun, risk = "Memory is", "One container can take all of a node's memory."
+    advice = "Containers that now exceed their memory will then be killed."
+
+
+class CpuUnenforcedCheck(_UnenforcedCheck):
+    rule = staticmethod(enforcement.cpu)
+    noun, risk = "CPU is", "A container of one vcore can keep every core busy."
+
+
+class DiskUnenforcedCheck(_UnenforcedCheck):
+    rule = staticmethod(enforcement.disk)
+    noun, risk = "Disk I/O is", "One container can saturate a node's disks."
+    severity = Severity.INFO  # YARN's remedy is a weak one.
+    advice = "It only gives containers equal weights, and needs cgroup v1 and the CFQ scheduler."
+
+
+class NetworkUnenforcedCheck(_UnenforcedCheck):
+    rule = staticmethod(enforcement.network)
+    noun, risk = "Network use is", "One container can saturate a node's link."
+    severity = Severity.INFO
+    advice = "It shapes outbound traffic only, and needs cgroup v1."
+
+
+class GpuUnenforcedCheck(_UnenforcedCheck):
+    rule = staticmethod(enforcement.gpu)
+    noun, risk = "GPU use is", "Any container can use any GPU on its node."
+    advice = "Also set `module.enabled=true` under `[gpu]` in container-executor.cfg."
+
+    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+        if has_gpus(evidence):
+            yield from super().judge(evidence, settings)

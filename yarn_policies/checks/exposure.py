@@ -1,0 +1,157 @@
+"""How far one user could spread within its limits, and what that could cost the others."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from fairhop.audit import Column, Evidence, Finding, NotChecked, Severity, Table
+from fairhop.errors import FairhopError
+from fairhop.policy.broadness import broadness, slowdown
+from fairhop.settings import Settings
+from fairhop.snapshot import NODES
+from fairhop.units import format_amounts
+from fairhop.words import count, percent, some
+from yarn_policies import configuration as keys
+from yarn_policies import enforcement, sections
+from yarn_policies.checks.base import Result, YarnCheck, cluster_subject, doubts, manager_properties
+from yarn_policies.checks.enforced import survey
+from yarn_policies.limits import Limits
+from yarn_policies.queues import Queue
+from yarn_policies.scheduling import smallest_container
+from yarn_policies.sections import APPLICATIONS, CLUSTER, MANAGER_SETTINGS, PARTITIONS, QUEUES
+
+__all__ = ["ExposureCheck"]
+
+_FIGURES = [
+    Column("containers", "Containers", "number"),
+    Column("min_nodes", "Least", "number"),
+    Column("expected_nodes", "Expected", "number"),
+    Column("max_nodes", "Most", "number"),
+    Column("broadness", "Broadness", "share"),
+    Column("slowdown", "Slowdown", "factor"),
+]
+_ANYONE = "(anyone)"
+
+
+class ExposureCheck(YarnCheck):
+    needs = (CLUSTER, MANAGER_SETTINGS)
+    needs_complete = (PARTITIONS, QUEUES)
+    may_use = (APPLICATIONS, NODES, sections.NODE_SETTINGS, sections.WORKERS)
+
+    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+        if settings["yarn_attack_strength"] >= 1:
+            raise FairhopError("yarn_attack_strength must be under 100%")
+        exposure = _Exposure(evidence, settings["yarn_attack_strength"])
+        if not exposure.nodes:
+            yield NotChecked(reason="no node is open to new containers")
+            return
+        by_queue, by_user = _widest_first(exposure.by_queue()), _widest_first(exposure.by_user())
+        yield Table(
+            id="queue_exposure",
+            title="Exposure by queue",
+            note=f"What one user may hold, in containers of {format_amounts(exposure.container)}, "
+            f"and on how many of the {count(exposure.nodes, 'node')}. Slowdown is that of an "
+            f"average task if the user took {percent(exposure.strength)} of each node it reached.",
+            columns=[Column("queue", "Queue", "name"), *_FIGURES],
+            rows=by_queue,
+        )
+        yield Table(
+            id="user_exposure",
+            title="Exposure by user",
+            note="The same, over all the queues that the user may submit to.",
+            columns=[Column("user", "User", "name"), *_FIGURES],
+            rows=by_user,
+        )
+        yield from doubts(evidence[MANAGER_SETTINGS])
+        yield from (NotChecked(reason=reason, partly=True) for reason in exposure.assumptions())
+        wide = [row for row in by_user if row["broadness"] > settings["broadness_limit"]]
+        if wide:
+            yield _finding(evidence, exposure, wide)
+
+
+class _Exposure:
+    def __init__(self, evidence: Evidence, strength: float) -> None:
+        self._evidence, self.strength = evidence, strength
+        cluster, self._manager = evidence[CLUSTER][0], manager_properties(evidence)
+        self.nodes = sum(partition.nodes for partition in evidence[PARTITIONS])
+        self.container = smallest_container(cluster.scheduler, self._manager)
+        limits = Limits(cluster, evidence[QUEUES], evidence[PARTITIONS], self.container)
+        self._spread = functools.cache(limits.spread)
+        self._leaves = [queue for queue in evidence[QUEUES] if queue.leaf]
+        # Fair applies its queues' ACLs even when ACLs are off.
+        self._has_acls = cluster.scheduler == "fair" or self._manager.flag(keys.ACLS_ENABLED, False)
+
+    def by_queue(self) -> list[dict[str, Any]]:
+        return [{"queue": q.path, **self._figures(frozenset([q.path]))} for q in self._leaves]
+
+    def by_user(self) -> list[dict[str, Any]]:
+        common = frozenset(queue.path for queue in self._leaves if self._is_open(queue))
+        weighted = {user for queue in self._leaves for user in queue.user_weights}
+        rows = [{"user": _ANYONE, **self._figures(common)}] if common else []
+        for user, own in self._own_queues().items():
+            leaves = common | own if own else common
+            rows.append({"user": user, **self._figures(leaves, user if user in weighted else None)})
+        return rows
+
+    def assumptions(self) -> Iterator[str]:
+        if self._has_acls and any(queue.submitters is None for queue in self._leaves):
+            yield "queues whose ACLs are not known count as open to anyone; see --hadoop-conf"
+        offline = self._evidence[CLUSTER][0].version is None
+        if offline and self._manager.flag(keys.LABELS_ENABLED, False):
+            yield "a folder does not tell which nodes have labels, so none is taken to have one"
+
+    def _is_open(self, queue: Queue) -> bool:
+        return not self._has_acls or queue.submitters is None or queue.submitters.everyone
+
+    def _own_queues(self) -> dict[str, set[str]]:
+        """Who is in a group is unknown, but a user who runs in a queue may submit to it."""
+        own: dict[str, set[str]] = {user: set() for q in self._leaves for user in q.user_weights}
+        closed = defaultdict(list)
+        for queue in self._leaves:
+            if queue.submitters and not self._is_open(queue):
+                groups = (f"(group {group})" for group in queue.submitters.groups)
+                for name in (*queue.submitters.users, *groups):
+                    own.setdefault(name, set()).add(queue.path)
+                # Before 3.4, an application gives only the last part of a Capacity queue's path.
+                for name in (queue.path, queue.path.rpartition(".")[2]):
+                    closed[name].append(queue.path)
+        for application in self._evidence[APPLICATIONS]:
+            own.setdefault(application.user, set()).update(closed.get(application.queue, ()))
+        return own
+
+    def _figures(self, leaves: frozenset[str], user: str | None = None) -> dict[str, Any]:
+        spread = self._spread(leaves, user)
+        reached = broadness(spread.expected, self.nodes)
+        return {
+            "containers": spread.containers,
+            "min_nodes": spread.least,
+            "expected_nodes": spread.expected,
+            "max_nodes": spread.most,
+            "broadness": reached,
+            "slowdown": slowdown(reached, self.strength),
+        }
+
+
+def _widest_first(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return sorted(rows, key=lambda row: -row["containers"])
+
+
+def _finding(evidence: Evidence, exposure: _Exposure, wide: list[dict[str, Any]]) -> Finding:
+    widest = next((row for row in wide if row["user"] == _ANYONE), wide[0])
+    who = "Any user" if widest["user"] == _ANYONE else f"User {widest['user']}"
+    cpu = survey(evidence, enforcement.cpu)
+    is_held = bool(cpu.groups) and not cpu.unknown and all(v.is_enforced for v, _ in cpu.groups)
+    others = {} if widest["user"] == _ANYONE else {"users": some([row["user"] for row in wide])}
+    return Finding(
+        severity=Severity.INFO if is_held else Severity.WARNING,
+        subject=cluster_subject(evidence),
+        message=f"{who} may hold {count(widest['containers'], 'container')}, and so reach about "
+        f"{widest['expected_nodes']:,.0f} of {count(exposure.nodes, 'node')}. Taking "
+        f"{percent(exposure.strength)} of each, it would make the average task "
+        f"{widest['slowdown']:.1f} times as slow.",
+        evidence={key: value for key, value in widest.items() if key != "user"} | others,
+        remedy="Queue limits do little here, as one container a node is enough. "
+        + ("CPU is enforced, so the risk is to disk and network. " if is_held else "Enforce CPU. ")
+        + "To keep a tenant off most nodes, give its queue a node partition of its own.",
+    )

@@ -1,0 +1,156 @@
+"""What the reaper sees of a YARN cluster, and the one thing that it can do there."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta, timezone
+
+from fairhop import audit, plugins
+from fairhop.audit import Finding, Report, Severity, Subject
+from fairhop.calls import CallError
+from fairhop.errors import FairhopError
+from fairhop.reaper.target import (
+    REQUESTED,
+    Ended,
+    NoLeak,
+    Observation,
+    Plan,
+    Present,
+    Step,
+    Target,
+    Unknown,
+)
+from fairhop.settings import Settings
+from fairhop.snapshot import WORKLOADS, Snapshot
+from fairhop.snapshot.reading import Reading
+from fairhop.store import Case, Store
+from fairhop.words import quoted, some
+from yarn_policies.checks.applications import UNFINISHED_KILL, leak
+from yarn_policies.conditions import ENDED
+from yarn_policies.rest import payloads
+from yarn_policies.rest.manager import APPLICATION_ID, ResourceManager
+from yarn_policies.sections import APPLICATIONS, PLATFORM, SPELLS, Application
+from yarn_policies.source import applications, recollection
+from yarn_policies.source.collector import new_site
+from yarn_policies.source.hadoop_settings import HadoopSettings
+
+__all__ = ["YarnTarget"]
+
+_MARK = "Killed by fairhop"
+_MESSAGES = {
+    REQUESTED: "An operator asked for it to be terminated.",
+    UNFINISHED_KILL: "A kill of it was begun, and never finished.",
+}
+
+
+class YarnTarget(Target):
+    platform = scope = PLATFORM  # A store serves one cluster.
+
+    def __init__(
+        self,
+        manager: ResourceManager,
+        store: Store,
+        settings: Settings,
+        now: Callable[[], datetime] = lambda: datetime.now(timezone.utc),
+    ) -> None:
+        self._manager, self._store, self._settings, self._now = manager, store, settings, now
+        manager.info()  # Under Kerberos, only its answer tells who we are.
+        self._identity = recollection.Identity(manager, store)
+        self.identity, self.user = self._identity.text, manager.transport.user
+        self._listed: Reading[Application] = Reading()
+        self._opened_here: set[str] = set()
+        self._forbidden: set[str] = set()
+
+    def clock_skew(self) -> timedelta | None:
+        return self._manager.transport.clock_skew
+
+    def survey(self) -> Report:
+        """Where containers run is not read, as no leak depends on it."""
+        manager = self._manager
+        manager.info()
+        self._identity.remember()
+        may_be_filtered = HadoopSettings(manager).may_filter_lists
+        site = new_site(manager, self._now())
+        self._listed = applications.read_applications(manager, may_be_filtered=may_be_filtered)
+        live = applications.read_states(manager, self._listed, self._settings["api_concurrency"])
+        live.save(site, APPLICATIONS)
+        site.put(WORKLOADS, map(applications.workload, live.found.values()), self._listed.gaps)
+        past = recollection.recall(self._store)
+        recollection.remember(self._store, site, past, listed_all=not self._listed.gaps)
+        site.put(SPELLS, recollection.recall(self._store).values())
+        checks = {
+            name: check
+            for name, check in plugins.load("checks").items()
+            if check.platform == PLATFORM
+            and {*check.needs, *check.needs_complete} <= {APPLICATIONS, SPELLS}
+        }
+        return audit.run(Snapshot([site]), self._settings, checks)
+
+    def resolve(self, name: str) -> Subject:
+        if APPLICATION_ID.fullmatch(wanted := name.strip().lower()):
+            # Not by the list, which leaves out what has ended.
+            if (application := self._read(wanted)) is None:
+                raise FairhopError(f"the ResourceManager knows no {wanted}")
+            return Subject("application", application.id, application.name)
+        if self._listed.gaps:
+            gaps = "; ".join(self._listed.gaps)
+            raise FairhopError(f"cannot tell which application {quoted(name)} is: {gaps}")
+        matches = [each for each in self._listed.found.values() if each.name == name]
+        if not matches:
+            raise FairhopError(f"no live application has the id or name {quoted(name)}")
+        if len(matches) > 1:
+            ids = some([each.id for each in matches])
+            raise FairhopError(
+                f"{len(matches)} applications are called {quoted(name)}; give an id: {ids}"
+            )
+        return Subject("application", matches[0].id, matches[0].name)
+
+    def look(self, case: Case) -> Observation:
+        if case.kind not in _MESSAGES:
+            return Unknown(f"this fairhop does not know cases of kind {case.kind}")
+        try:
+            return self._look(case)
+        except CallError as error:
+            return Unknown(str(error))
+
+    def _look(self, case: Case) -> Observation:
+        name = case.subject.id
+        state = self._manager.find(f"/apps/{name}/state", payloads.state)
+        application = self._read(name) if state else None
+        if application is None:
+            self._manager.info()  # One that is still recovering knows no application.
+            if self._manager.find(f"/apps/{name}/state", payloads.state):
+                return Unknown("the ResourceManager has only just recovered it")
+            return Ended("the active ResourceManager no longer knows it")
+        if state in ENDED:
+            ours = ", by our kill" if _MARK in application.diagnostics else ""
+            return Ended(f"it is {state}{ours}")
+        if case.cancelling:
+            return NoLeak(case.cancelling)
+        if name in self._forbidden:
+            return NoLeak(f"{self.user} may not kill it")
+        if application.is_hidden and case.revision:
+            return Unknown(f"{self.user} may not view it")  # Whoever opened the case could.
+        finding = Finding(
+            severity=Severity.WARNING,
+            subject=case.subject,
+            message=_MESSAGES[case.kind],
+            evidence={"queue": application.queue, "state": state},
+            remedy="",
+            leak=leak(application, case.kind, self._now() - case.stage_since),
+        )
+        if not case.revision:
+            self._opened_here.add(name)
+        kill = Step("kill", lambda: self._kill(case))
+        return Present(finding, Plan("kill", [kill], interval=self._settings["yarn_kill_interval"]))
+
+    def _read(self, name: str) -> Application | None:
+        return self._manager.find(f"/apps/{name}", lambda body: payloads.application(body["app"]))
+
+    def _kill(self, case: Case) -> None:
+        name = case.subject.id
+        try:
+            self._manager.kill(name, f"{_MARK}. {_MESSAGES[case.kind]}")
+        except CallError as error:
+            # No retry gains a right. But a case that another opened may wait for their return.
+            if error.status == 403 and name in self._opened_here:
+                self._forbidden.add(name)
+            raise
