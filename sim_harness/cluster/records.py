@@ -1,0 +1,107 @@
+"""What the model cluster is made of. A scene may change any field that is not a container list."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from yarn_policies.conditions import ENDED
+
+__all__ = ["Application", "Container", "Node", "Queue"]
+
+
+@dataclass(eq=False)
+class Queue:
+    """A leaf under the root. Its capacities are shares of the cluster."""
+
+    name: str
+    capacity: float = 1
+    maximum: float = 1
+    user_limit_factor: float = 1
+    submitters: str = "*"
+
+
+@dataclass(eq=False)
+class Node:
+    host: str
+    rack: str
+    memory_mb: int
+    vcores: int
+    state: str = "RUNNING"
+    settings: dict[str, str] = field(default_factory=dict)  # Where they differ from the cluster's.
+    ceiling: float = 1  # The share of its CPU that the host's daemons leave to containers.
+    containers: dict[str, "Container"] = field(default_factory=dict, repr=False)
+
+    @property
+    def id(self) -> str:
+        return f"{self.host}:8041"
+
+    @property
+    def web_address(self) -> str:
+        return f"{self.host}:8042"
+
+    @property
+    def is_up(self) -> bool:
+        return self.state in ("RUNNING", "DECOMMISSIONING")
+
+    @property
+    def free_mb(self) -> int:
+        return self.memory_mb - sum(each.memory_mb for each in self.containers.values())
+
+    @property
+    def free_vcores(self) -> int:
+        return self.vcores - sum(each.vcores for each in self.containers.values())
+
+    @property
+    def wanted(self) -> float:
+        return sum(each.wants for each in self.containers.values())
+
+    @property
+    def served(self) -> float:
+        """The share of what it wants that each container gets. Nothing enforces allocations."""
+        room, wanted = self.ceiling * self.vcores, self.wanted
+        return 1 if wanted <= room else room / wanted
+
+
+@dataclass(eq=False)
+class Application:
+    id: str
+    user: str
+    name: str
+    queue: str
+    started: datetime
+    state: str = "RUNNING"
+    inner_state: str | None = None  # KILLING or FINAL_SAVING, which only /state shows.
+    diagnostics: str = ""
+    type: str = "MAPREDUCE"
+    tags: tuple[str, ...] = ()
+    unmanaged: bool = False
+    hidden: bool = False  # The caller may neither view nor kill it.
+    survives_kills: bool = False  # It stays in KILLING.
+    pending_mb: int = 0
+    pending_vcores: int = 0
+    finished: datetime | None = None
+    master: "Container | None" = field(default=None, repr=False)
+    containers: dict[str, "Container"] = field(default_factory=dict, repr=False)
+    launched: int = 0  # Containers, ever.
+    past_memory_seconds: float = 0  # Of the containers that have ended.
+    past_vcore_seconds: float = 0
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state in ENDED
+
+    @property
+    def attempt_id(self) -> str:
+        return f"appattempt{self.id.removeprefix('application')}_000001"
+
+
+@dataclass(eq=False)
+class Container:
+    id: str
+    application: Application = field(repr=False)
+    node: Node = field(repr=False)
+    memory_mb: int
+    vcores: int
+    started: datetime
+    wants: float  # The vcores that it would use just now on an idle node.
+    wants_on_average: float | None = None  # Over its meter's period. None: the same.
+    has_meter: bool = True  # A new one has none until a period has passed.
