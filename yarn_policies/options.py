@@ -37,4 +37,15 @@ OPTIONS = [
         min=1,
         help="A user overuses CPU when it uses more than so many times its allocation.",
     ),
+    share_option(
+        "yarn_overuse_broadness",
+        "25%",
+        "Overuse is broad when the user is on at least this share of the live nodes.",
+    ),
+    share_option(
+        "yarn_overuse_harm",
+        "10%",
+        "Overuse hurts when what a user takes beyond its allocation is at least this share of "
+        "the vcores of the nodes that it is on.",
+    ),
 ]

@@ -1,0 +1,245 @@
+"""How far each user reaches, and whether it uses more CPU there than it is allocated."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairhop.audit import Check, Column, Evidence, Finding, NotChecked, Severity, Subject, Table
+from fairhop.policy import overuse
+from fairhop.policy.broadness import Packing, broadness
+from fairhop.policy.overuse import Holding, Load, Method, Use
+from fairhop.settings import Settings
+from fairhop.snapshot import CPU, MEMORY, NODES, WORKLOADS, Amounts, Node
+from fairhop.words import count, percent, some
+from yarn_policies.sections import METERS, PLATFORM, WORKERS, Worker
+
+__all__ = ["BroadOveruseCheck"]
+
+_FEWEST_BROAD_NODES = 2  # One node is a large share of a tiny cluster, but no spread.
+_MOST_APPLICATIONS = 10
+_COLUMNS = [
+    Column("user", "User", "name"),
+    Column("nodes", "Nodes", "number"),
+    Column("fewest_nodes", "Least", "number"),
+    Column("broadness", "Broad", "share"),
+    Column("racks", "Racks", "number"),
+    Column("fewest_racks", "Least", "number"),
+    Column("cpu_allocated", "Vcores", "number"),
+    Column("cpu_used", "Used", "number"),
+    Column("factor", "Factor", "factor"),
+    Column("method", "How"),
+]
+_NOTE = (
+    "Least is how many nodes or racks the holdings need; spread alone is normal. Factor is vcores "
+    "used for each one allocated, measured by the NodeManagers or estimated from the nodes' "
+    "totals. Disk and network use are not checked."
+)
+_ASK_NODES = (
+    "for each container's use, set yarn.nodemanager.container-metrics.period-ms above 0 and add "
+    "--yarn-node-hosts"
+)
+
+
+@dataclass
+class _User:
+    """On the live nodes."""
+
+    name: str
+    nodes: set[str] = field(default_factory=set)
+    holds: Counter[str] = field(default_factory=Counter)
+    applications: Counter[str] = field(default_factory=Counter)  # With the nodes that each is on.
+
+
+@dataclass(frozen=True)
+class _Observation:
+    user: _User
+    use: Use
+    live: int
+    vcores: int  # Of the nodes that it is on.
+
+    @property
+    def broadness(self) -> float:
+        return broadness(len(self.user.nodes), self.live)
+
+    def excess(self, factor: float) -> float:
+        """The share of its nodes that it takes beyond its allocation, at this factor."""
+        return max(factor - 1, 0) * self.use.allocated / max(self.vcores, 1)
+
+    def is_broad(self, settings: Settings) -> bool:
+        is_spread = len(self.user.nodes) >= _FEWEST_BROAD_NODES
+        return is_spread and self.broadness >= settings["yarn_overuse_broadness"]
+
+    def is_critical(self, factor: float, settings: Settings) -> bool:
+        hurts = self.excess(factor) >= settings["yarn_overuse_harm"]
+        return bool(self.is_broad(settings) and factor > settings["yarn_overuse_factor"] and hurts)
+
+
+class BroadOveruseCheck(Check):
+    """A user is on many nodes and, even by the lower bound, takes far more CPU than is its due."""
+
+    platform = PLATFORM
+    needs_complete = (NODES, WORKERS)
+    needs = (WORKLOADS,)  # A node that runs something unseen is left out of the estimate.
+    may_use = (METERS,)
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding | NotChecked | Table]:
+        live = {node.id: node for node in evidence[NODES] if node.up}
+        workers = {worker.id: worker for worker in evidence[WORKERS] if worker.id in live}
+        users = _users(evidence, live)
+        uses = overuse.estimate(_loads(evidence, live, workers))
+        unallocated = Use(0, None, 0, 0, Method.UNKNOWN)  # On nodes that have no vcores.
+        observed = [
+            _Observation(
+                user,
+                uses.get(user.name, unallocated),
+                len(live),
+                sum(workers[node].vcores for node in user.nodes if node in workers),
+            )
+            for user in users
+        ]
+        observed.sort(key=lambda o: (-o.excess(o.use.low) * o.vcores, -o.broadness, o.user.name))
+        rows = _rows(observed, live)
+        yield Table(
+            id="observed", title="Reach and CPU use", note=_NOTE, columns=_COLUMNS, rows=rows
+        )
+        for each, row in zip(observed, rows, strict=True):
+            if each.use.low > settings["yarn_overuse_factor"]:
+                yield _finding(each, row, settings)
+        yield from _not_checked(observed, workers, settings)
+
+
+def _users(evidence: Evidence, live: Mapping[str, Node]) -> list[_User]:
+    users: dict[str, _User] = {}
+    for workload in evidence[WORKLOADS]:
+        for node, amounts in workload.holds.items():
+            if node in live:
+                if workload.tenant not in users:
+                    users[workload.tenant] = _User(workload.tenant)
+                user = users[workload.tenant]
+                user.nodes.add(node)
+                user.holds.update(amounts)
+                user.applications[workload.id] += 1
+    return list(users.values())
+
+
+def _loads(
+    evidence: Evidence, live: Mapping[str, Node], workers: Mapping[str, Worker]
+) -> list[Load]:
+    meters = {(meter.node, meter.application): meter for meter in evidence[METERS]}
+    holdings: dict[str, dict[str, Holding]] = {node: {} for node in workers}
+    for workload in evidence[WORKLOADS]:
+        for node in workload.holds.keys() & workers.keys():
+            allocated = _allocation(workload.holds[node], live[node], workers[node])
+            metered = used = 0.0
+            if meter := meters.get((node, workload.id)):
+                metered = min(_allocation(meter.allocated, live[node], workers[node]), allocated)
+                used = meter.vcores_used
+            if before := holdings[node].get(workload.tenant):
+                allocated += before.allocated
+                metered, used = metered + before.metered, used + before.metered_use
+            holdings[node][workload.tenant] = Holding(allocated, metered, used)
+    return [
+        Load(w.vcores, w.vcores_used if w.containers == w.containers_seen else None, holdings[w.id])
+        for w in workers.values()
+    ]
+
+
+def _allocation(held: Amounts, node: Node, worker: Worker) -> float:
+    """Where only memory is scheduled, a share of a node's memory earns that share of its CPU."""
+    capacity, vcores = node.capacity or {}, held.get(CPU, 0)
+    if CPU in capacity or not capacity.get(MEMORY):
+        return vcores
+    return max(vcores, worker.vcores * held.get(MEMORY, 0) / capacity[MEMORY])
+
+
+def _rows(observed: list[_Observation], live: Mapping[str, Node]) -> list[dict[str, Any]]:
+    racks: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for node in live.values():
+        racks[node.rack].update(node.capacity or {})
+    by_node = Packing([node.capacity or {} for node in live.values()])
+    by_rack = Packing(list(racks.values()))
+    rows = []
+    for each in observed:
+        user, use = each.user, each.use
+        reached = len({live[node].rack for node in user.nodes})
+        rows.append(
+            {
+                "user": user.name,
+                "nodes": len(user.nodes),
+                "fewest_nodes": max(by_node.fewest(user.holds), 1),
+                "broadness": each.broadness,
+                "racks": reached,
+                "fewest_racks": max(by_rack.fewest(user.holds), 1),
+                "rack_broadness": broadness(reached, len(racks)),
+                "cpu_allocated": round(use.allocated, 3),
+                "cpu_used": None if use.factor is None else round(use.factor * use.allocated, 3),
+                "factor": None if use.factor is None else round(use.factor, 3),
+                "factor_low": round(use.low, 3),
+                "factor_high": round(use.high, 3),
+                "method": use.method.value,
+            }
+        )
+    return rows
+
+
+def _finding(each: _Observation, row: Mapping[str, Any], settings: Settings) -> Finding:
+    user, use = each.user, each.use
+    is_critical = each.is_critical(use.low, settings)
+    widest = [name for name, _ in user.applications.most_common(_MOST_APPLICATIONS)]
+    if use.method is Method.MEASURED:
+        factor, basis = use.factor or use.low, "as its NodeManagers measure"
+        amount = f"{factor:,.1f}"
+    else:
+        factor, basis = use.low, "as estimated from the nodes' totals"
+        amount = f"at least {factor:,.1f}"
+    message = (
+        f"Uses {amount} times the {use.allocated:,.0f} vcores that it is allocated, {basis}, on "
+        f"{len(user.nodes):,} of {count(each.live, 'node')} ({percent(each.broadness)}). "
+        f"The excess is {percent(each.excess(factor))} of those nodes' CPU."
+    )
+    if not is_critical:
+        message += (
+            " That is too little to hurt." if each.is_broad(settings) else " It is not broad."
+        )
+    remedy = (
+        "Turn on CPU enforcement (see yarn.cpu-unenforced), or ask the owner to request the vcores "
+        "that it uses."
+    )
+    if is_critical:
+        remedy += f" To end its widest application: fairhop terminate --yarn URL {widest[0]}"
+    return Finding(
+        severity=Severity.CRITICAL if is_critical else Severity.INFO,
+        subject=Subject("user", user.name, user.name),
+        message=message,
+        evidence={key: value for key, value in row.items() if key != "user"}
+        | {"limit": settings["yarn_overuse_factor"], "applications": widest},
+        remedy=remedy,
+    )
+
+
+def _not_checked(
+    observed: list[_Observation], workers: Mapping[str, Worker], settings: Settings
+) -> Iterator[NotChecked]:
+    busy = [worker for worker in workers.values() if worker.containers]
+    silent = sum(worker.vcores_used is None for worker in busy)
+    if silent and any(each.use.method is not Method.MEASURED for each in observed):
+        yield NotChecked(
+            reason=f"{silent:,} of {count(len(busy), 'node')} with containers report no CPU use; "
+            "see yarn.nodemanager.container-monitor.enabled",
+            partly=silent < len(busy),
+        )
+        if silent == len(busy):
+            return
+    doubtful = [
+        each.user.name
+        for each in observed
+        if each.is_critical(each.use.high, settings)
+        and not each.is_critical(each.use.low, settings)
+    ]
+    if doubtful:
+        yield NotChecked(
+            reason=f"the nodes' totals neither show nor rule out CPU overuse by "
+            f"{count(len(doubtful), 'broad user')} ({some(doubtful)}); {_ASK_NODES}",
+            partly=True,
+        )
