@@ -39,9 +39,9 @@ class Replay:
         pattern = re.compile(re.escape(self._url(path, daemon)) + r"(\?|$)")
         self.mock.register_uri(method, pattern, list(responses) or [response])
 
-    def recorded(self, path, *, method="GET", daemon=None, user=ADMIN):
+    def recorded(self, path, *, method="GET", daemon=None, user=ADMIN, alone=False):
         """One path's answer, as `answer` takes it: status_code, headers and text."""
-        start = (False, user, method, self._url(path, daemon))
+        start = (alone, user, method, self._url(path, daemon))
         (found,) = (answer for key, answer in self._answers.items() if key[:4] == start)
         return {"status_code": found["status"], "headers": found["headers"], "text": found["body"]}
 

@@ -13,6 +13,7 @@ __all__ = ["AllowedHosts", "manager_urls"]
 
 _DEFAULT_PORT = 8088
 _HOST = r"[A-Za-z0-9_.-]+|\[[0-9A-Fa-f:.]+\]"
+_NUMBERS = re.compile(r"\d[\d.*?\[\]-]*")
 _PAGE = re.compile(r"(/ws/v1.*|/cluster(/.*)?|/ui2(/.*)?|/+)$")
 
 
@@ -68,11 +69,13 @@ class AllowedHosts:
             number = ipaddress.ip_address(host)
             if any(number in subnet for subnet in self._subnets):
                 return True
+            patterns = self._patterns
         except ValueError:
-            pass
+            # 10.1.*.* means addresses, and not 10.1.example.com.
+            patterns = [p for p in self._patterns if not _NUMBERS.fullmatch(".".join(p))]
         labels = host.split(".")
         return any(
             pattern == ["*"]
             or (len(pattern) == len(labels) and all(map(fnmatch.fnmatchcase, labels, pattern)))
-            for pattern in self._patterns
+            for pattern in patterns
         )

@@ -113,6 +113,8 @@ def _refusal(answer: Answer) -> CallError:
     problem = f"answered {status}" + (f" ({complaint})" if complaint else "")
     if name is None and status in _HINTS:
         problem += f": {_HINTS[status]}"
+    if name and "does not have privilege" in text:
+        return CallError(problem, 403)  # Sent as a 500 or a 503, by the release.
     # Hadoop also answers 404 for any IOException.
     is_sure = status != 404 or (name == "NotFoundException" and "null for uri" not in text)
     return CallError(problem, status if is_sure else None)

@@ -5,7 +5,6 @@ import os
 import re
 import ssl
 import threading
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
@@ -19,6 +18,7 @@ from fairhop import calls
 from fairhop.calls import CallError
 from fairhop.errors import FairhopError
 from fairhop.words import printable
+from yarn_policies.rest.deadline import DeadlineAdapter
 
 __all__ = ["Answer", "Http", "NoAnswer", "Transport"]
 
@@ -83,7 +83,7 @@ class Http:
                 **options,
             )
 
-        sent, deadline = datetime.now(timezone.utc), time.monotonic() + self._seconds
+        sent = datetime.now(timezone.utc)
         cookie = self._cookies.get(daemon)
         try:
             response = call(headers={"Cookie": f"hadoop.auth={cookie}"} if cookie else {})
@@ -91,7 +91,7 @@ class Http:
                 response.close()
                 response = call(auth=_kerberos())
             with response:
-                content = _read(response, deadline)
+                content = _read(response)
         except requests.RequestException as error:
             raise self._failure(error) from error
         if signed_in := _COOKIE.search(response.headers.get("Set-Cookie", "")):
@@ -103,18 +103,17 @@ class Http:
 
     def _session(self) -> requests.Session:
         if not hasattr(self._local, "session"):
-            new = self._local.session = requests.Session()
-            new.trust_env, new.verify = False, self._verify
-            new.headers.update(_HEADERS)
-            new.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
+            self._local.session = _Session(self._verify)
         session: requests.Session = self._local.session
         return session
 
     def _failure(self, error: requests.RequestException) -> CallError:
         cause = printable(calls.cause(error))
         if type(error).__name__ == "SPNEGOExchangeError":
+            if "No credentials were supplied" in str(error):
+                return CallError("asks for Kerberos, and there is no ticket; run kinit")
             reason = printable(str(error).rpartition("): ")[2].strip())
-            return CallError(f"asks for Kerberos, and no ticket could be had ({reason}); run kinit")
+            return CallError(f"asks for Kerberos, and no ticket for it could be had ({reason})")
         if isinstance(error, requests.exceptions.SSLError):
             if "certificate verify failed" in cause:
                 return CallError(f"is not trusted ({cause}); see --yarn-ca-file")
@@ -128,14 +127,25 @@ class Http:
         return NoAnswer(f"could not be reached ({cause})")
 
 
-def _read(response: requests.Response, deadline: float) -> bytes:
+class _Session(requests.Session):
+    def __init__(self, verify: str | bool) -> None:
+        super().__init__()
+        self.trust_env, self.verify = False, verify
+        self.headers.update(_HEADERS)
+        self.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
+        for scheme in ("http://", "https://"):
+            self.mount(scheme, DeadlineAdapter())
+
+    def get_redirect_target(self, resp: requests.Response) -> None:
+        """Else requests parses the Location that it does not follow, and fails on a bad one."""
+
+
+def _read(response: requests.Response) -> bytes:
     content = bytearray()
     for chunk in response.iter_content(2**14):
         content += chunk
         if len(content) > _MAX_BYTES:
             raise CallError(f"gave an answer of more than {_MAX_BYTES // 2**20} MiB")
-        if time.monotonic() > deadline:
-            raise requests.ReadTimeout
     return bytes(content)
 
 
