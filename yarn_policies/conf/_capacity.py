@@ -6,7 +6,7 @@ from fairhop.snapshot import Amounts
 from fairhop.words import quoted, some
 from yarn_policies.conf import _acls, _capacity_rules, _java
 from yarn_policies.conf._capacity_legacy import legacy_rooms
-from yarn_policies.conf._capacity_tree import LABELS, PREFIX, Node, read_tree
+from yarn_policies.conf._capacity_tree import LABELS, PREFIX, Node, is_legacy, read_tree
 from yarn_policies.conf._capacity_values import Unit
 from yarn_policies.conf._capacity_vectors import vector_rooms
 from yarn_policies.conf._properties import Properties
@@ -27,7 +27,7 @@ _POLICIES = {
 def capacity_queues(properties: Properties, partitions: Mapping[str, Amounts]) -> list[Queue]:
     """Every queue, parents first. A template has the room of the first leaf made from it."""
     root = read_tree(properties)
-    if properties.flag(f"{PREFIX}legacy-queue-mode.enabled", True):
+    if is_legacy(properties):
         calculator = _java.trim(properties.text(f"{PREFIX}resource-calculator", ""))
         dominant = calculator.endswith(".DominantResourceCalculator")
         _capacity_rules.check(root, dominant)
@@ -50,11 +50,10 @@ def _queues(
     node: Node, parent: Queue | None, labels: set[str], rooms: Mapping[str, Mapping[str, Room]]
 ) -> Iterator[Queue]:
     labels = _accessible(node, labels)
-    template = node.path.endswith(".*")
     queue = Queue(
         path=node.path,
         leaf=node.leaf,
-        template=template,
+        template=node.is_template,
         running=_is_running(node, parent),
         rooms={
             name: rooms[name][node.path]
@@ -63,7 +62,7 @@ def _queues(
         },
         policy=_policy(node) if node.leaf else None,
         weight=node.capacity(DEFAULT_PARTITION).weight,
-        user_limit_factor=_user_limit_factor(node, template) if node.leaf else None,
+        user_limit_factor=_user_limit_factor(node) if node.leaf else None,
         user_weights={**(parent.user_weights if parent else {}), **node.user_weights},
         submitters=_acls.submitters(
             parent.submitters if parent else None,
@@ -93,7 +92,7 @@ def _is_running(node: Node, parent: Queue | None) -> bool:
         return inherited
     if state.upper() not in ("RUNNING", "STOPPED"):
         node.fail("state", f"is {quoted(state)}, not RUNNING or STOPPED")
-    if state.upper() == "RUNNING" and not inherited and not node.path.endswith(".*"):
+    if state.upper() == "RUNNING" and not inherited and not node.is_template:
         node.fail("state", "is RUNNING, but the parent queue is STOPPED")
     return inherited and state.upper() == "RUNNING"
 
@@ -105,6 +104,9 @@ def _policy(node: Node) -> str | None:
     return _POLICIES.get(name)
 
 
-def _user_limit_factor(node: Node, template: bool) -> float:
-    default = -1.0 if template else node.properties.number(f"{PREFIX}user-limit-factor", 1.0)
+def _user_limit_factor(node: Node) -> float:
+    if node.is_template and not node.managed:
+        default = -1.0  # Only the newer kind of template lifts the limit.
+    else:
+        default = node.properties.number(f"{PREFIX}user-limit-factor", 1.0)
     return node.properties.number(node.key("user-limit-factor"), default)

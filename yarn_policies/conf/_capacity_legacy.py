@@ -1,7 +1,7 @@
 """Divides a partition among Capacity queues in legacy queue mode."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fairhop.snapshot import Amounts
 from yarn_policies.conf._capacity_tree import Node
@@ -12,28 +12,40 @@ from yarn_policies.queues import Room
 
 @dataclass(frozen=True)
 class _Part:
-    room: Room
+    """Hadoop's own figures for a queue. They can exceed its ancestors' maximums."""
+
+    least: Amounts
+    most: Amounts
     share: float = 0  # Of the whole partition.
     largest_share: float = 0
+    written_most: Mapping[str, int] = field(default_factory=dict)  # Absolute; it is inherited.
 
 
 def legacy_rooms(root: Node, label: str, size: Amounts, dominant: bool) -> dict[str, Room]:
     divider = _Divider(label, size, dominant)
-    whole = Room(guaranteed=dict(size), maximum=dict(size))
-    parts = {root.path: _Part(whole, 1, _fraction(root.maximum(label).percent, 100))}
+    whole = _Part(size, size, 1, _fraction(root.maximum(label).percent, 100))
+    parts = {root.path: whole}
+    rooms = {root.path: Room(guaranteed=dict(size), maximum=dict(size))}
     for node in root.walk():
         above = parts[node.path]
-        parts.update(divider.divide(node, above, node.children))
+        below = divider.divide(node, above, node.children)
         if node.template:
             # The older kind takes its share whatever the other queues have.
             beside = [] if node.template.managed else node.children
             first = divider.divide(node, above, [*beside, node.template])
-            parts[node.template.path] = first[node.template.path]
-    return {path: part.room for path, part in parts.items()}
+            below[node.template.path] = first[node.template.path]
+        parts.update(below)
+        rooms.update((path, _within(part, rooms[node.path])) for path, part in below.items())
+    return rooms
 
 
 def _fraction(percent: float | None, default: float) -> float:
     return single(single(default if percent is None else percent) / 100)
+
+
+def _within(part: _Part, above: Room) -> Room:
+    maximum = {r: min(amount, above.maximum[r]) for r, amount in part.most.items()}
+    return Room(guaranteed={r: min(part.least[r], maximum[r]) for r in maximum}, maximum=maximum)
 
 
 @dataclass(frozen=True)
@@ -52,9 +64,9 @@ class _Divider:
         parts = {}
         for node, capacity in zip(nodes, capacities, strict=True):
             if self.label not in node.capacities or self.label not in parent.capacities:
-                parts[node.path] = _Part(Room(guaranteed=self._times(0), maximum=self._times(0)))
+                parts[node.path] = _Part(self._times(0), self._times(0))
             elif capacity.is_absolute:
-                parts[node.path] = _Part(self._absolute(node, above.room, asked))
+                parts[node.path] = self._absolute(node, above, asked)
             elif capacity.weight and weights:
                 share = single(single(capacity.weight) / weights)
                 parts[node.path] = self._relative(node, above, share)
@@ -68,28 +80,38 @@ class _Divider:
     def _relative(self, node: Node, above: _Part, fraction: float) -> _Part:
         share = single(fraction * above.share)
         largest = single(_fraction(node.maximum(self.label).percent, 100) * above.largest_share)
-        return _Part(_within(self._times(share), self._times(largest), above.room), share, largest)
+        return _Part(self._times(share), self._times(largest), share, largest)
 
-    def _absolute(self, node: Node, above: Room, asked: Amounts) -> Room:
+    def _absolute(self, node: Node, above: _Part, asked: Amounts) -> _Part:
         own = node.capacity(self.label).amounts
         least = {resource: own.get(resource, 0) for resource in self.size}
-        if self._rank(above.guaranteed) < self._rank(asked):
+        if self._rank(above.least) < self._rank(asked):
             for resource in filter(asked.get, self.size):
-                ratio = single(single(above.guaranteed[resource]) / single(asked[resource]))
-                least[resource] = int(single(single(least[resource]) * ratio))
-        most = node.maximum(self.label).amounts or above.maximum
-        if self.dominant:
-            return _within(least, {r: most.get(r, 0) for r in self.size}, above)
-        # Only memory is scheduled, so a resource that the maximum leaves out is not limited.
-        return _within(least, {r: most.get(r) or above.maximum[r] for r in self.size}, above)
+                ratio = single(single(above.least[resource]) / single(asked[resource]))
+                # A template of the older kind gets all that it asks for, or nothing.
+                scaled = 0 if node.managed else single(least[resource]) * ratio
+                least[resource] = int(single(scaled))
+        written = node.maximum(self.label).amounts or (above.written_most if own else {})
+        ceiling = above.written_most or above.most
+        # Hadoop picks one whole vector, so too many vcores in a maximum lift its memory too.
+        chosen = min(written or ceiling, ceiling, key=self._rank)
+        # When only memory is scheduled, a resource that the maximum leaves out is not limited.
+        most = {r: chosen.get(r) or (0 if self.dominant else above.most[r]) for r in self.size}
+        return _Part(
+            least,
+            most,
+            single(self._ratio(least, above.least) * above.share),
+            single(self._ratio(most, above.most) * above.largest_share),
+            written,
+        )
 
     def _rank(self, amounts: Mapping[str, int]) -> list[float]:
         """Orders amounts as the scheduler's resource calculator does."""
         if not self.dominant:
             return [amounts.get(MEMORY, 0)]
-        return sorted((amounts[r] / size for r, size in self.size.items() if size), reverse=True)
+        shares = (amounts.get(r, 0) / size for r, size in self.size.items() if size)
+        return sorted(shares, reverse=True) or [0]
 
-
-def _within(least: Amounts, most: Amounts, above: Room) -> Room:
-    maximum = {resource: min(most[resource], above.maximum[resource]) for resource in most}
-    return Room(guaranteed={r: min(least[r], maximum[r]) for r in least}, maximum=maximum)
+    def _ratio(self, part: Amounts, whole: Amounts) -> float:
+        divisor = self._rank(whole)[0]
+        return single(self._rank(part)[0] / divisor) if divisor else 0

@@ -12,6 +12,7 @@ _TOLERANCE = 0.05  # Percentage points.
 def check(root: Node, dominant: bool) -> None:
     for node in root.walk():
         _check_one_mode(node)
+    for node in root.walk():
         if node.children:
             _check_children(node, dominant)
     for label in root.capacities:

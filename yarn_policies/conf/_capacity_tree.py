@@ -33,6 +33,10 @@ def is_capacity_key(name: str) -> bool:
     return bool(_READ.fullmatch(name) or _USER_WEIGHT.fullmatch(name))
 
 
+def is_legacy(properties: Properties) -> bool:
+    return properties.flag(f"{PREFIX}legacy-queue-mode.enabled", True)
+
+
 @dataclass(eq=False)
 class Node:
     properties: Properties
@@ -49,6 +53,10 @@ class Node:
     @property
     def is_root(self) -> bool:
         return self.path == "root"
+
+    @property
+    def is_template(self) -> bool:
+        return self.path.endswith(".*")
 
     def key(self, setting: str, partition: str = DEFAULT_PARTITION) -> str:
         suffix = f"{LABELS}.{partition}.{setting}" if partition else setting
@@ -107,8 +115,10 @@ class _Reader:
             node.maximums = {label: _maximum(node, label) for label in labels}
         else:
             self._read_capacities(node, prefix)
-        weighted = self._weighted_users[prefix]
-        node.user_weights = {user: self._properties.number(weighted[user], 1) for user in weighted}
+        for user, key in self._weighted_users[prefix].items():
+            node.user_weights[user] = self._properties.number(key, 1)
+            if node.user_weights[user] < 0:
+                self._properties.fail(key, "is negative, which a user's weight cannot be")
         node.children = [self.queue(f"{path}.{name}") for name in _child_names(node)]
         node.template = self._template(node)
         node.leaf = not node.children and not node.template
@@ -135,6 +145,8 @@ class _Reader:
             for label, capacity in node.capacities.items():
                 if capacity == Capacity():
                     node.capacities[label] = Capacity((1, Unit.WEIGHT))
+                    if not is_legacy(self._properties):
+                        node.maximums[label] = Capacity()  # Hadoop resets the two together.
         else:
             return None
         return node
@@ -154,7 +166,7 @@ def _child_names(node: Node) -> list[str]:
         node.fail("queues", f"nests queues more than {_MAX_DEPTH} deep")
     seen = set()
     for name in listed:
-        if not name or "." in name or not name.isprintable():
+        if name in ("", "*") or "." in name or not name.isprintable():
             node.fail("queues", f"lists {quoted(name)}, which is not a name for a queue")
         if name in seen:
             node.fail("queues", f"lists {quoted(name)} twice")

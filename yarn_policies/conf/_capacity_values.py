@@ -46,13 +46,18 @@ class Capacity:
         return value if unit is Unit.WEIGHT and not entries else None
 
     @property
+    def is_unset(self) -> bool:
+        """Without memory, Hadoop takes a whole vector as unset."""
+        return self.every is None and not self.of(MEMORY)[0]
+
+    @property
     def is_absolute(self) -> bool:
         return {unit for _, unit in self.each.values()} == {Unit.AMOUNT}
 
     @property
     def amounts(self) -> dict[str, int]:
-        """Empty unless absolute. Without memory, Hadoop takes the whole value as unset."""
-        if not self.is_absolute or not self.of(MEMORY)[0]:
+        """Empty unless absolute."""
+        if not self.is_absolute or self.is_unset:
             return {}
         return {resource: int(value) for resource, (value, _) in self.each.items()}
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from fairhop.snapshot import Amounts
 from yarn_policies.conf._capacity_tree import Node
-from yarn_policies.conf._capacity_values import MEMORY, Entry, Unit
+from yarn_policies.conf._capacity_values import MEMORY, Capacity, Entry, Unit
 from yarn_policies.conf._java import round_half_up, single
 from yarn_policies.queues import Room
 
@@ -28,7 +28,7 @@ def _divide(above: Room, nodes: Sequence[Node], label: str, size: Amounts) -> di
         node.path: Room(guaranteed=dict.fromkeys(size, 0), maximum=dict.fromkeys(size, 0))
         for node in nodes
     }
-    sharing = [node for node in nodes if label in node.capacities]
+    sharing = [node for node in nodes if not node.capacity(label).is_unset]
     for resource in sorted(filter(size.get, size), key=lambda name: name != MEMORY):
         whole, ceiling = above.guaranteed[resource], above.maximum[resource]
         left = whole
@@ -38,7 +38,7 @@ def _divide(above: Room, nodes: Sequence[Node], label: str, size: Amounts) -> di
             pool, total = left, sum(figures.values())
             for node, figure in figures.items():
                 room = rooms[node.path]
-                most = _most(node.maximum(label).of(resource), ceiling, size[resource])
+                most = _most(node.maximum(label), resource, ceiling, size[resource])
                 least = _least((figure, unit), total, pool, whole, size[resource])
                 if resource != MEMORY and room.guaranteed.get(MEMORY) == 0:
                     least = 0
@@ -61,7 +61,9 @@ def _least(entry: Entry, total: float, pool: int, whole: int, size: int) -> int:
     return round_half_up(size * (part * (figure / total)))
 
 
-def _most(entry: Entry, ceiling: int, size: int) -> int:
-    figure, unit = entry
+def _most(maximum: Capacity, resource: str, ceiling: int, size: int) -> int:
+    if maximum.is_unset:
+        return ceiling
+    figure, unit = maximum.of(resource)
     most = size * (ceiling / size * single(figure) / 100) if unit is Unit.PERCENT else figure
     return min(int(most), ceiling) or ceiling  # Here a maximum of zero means none.

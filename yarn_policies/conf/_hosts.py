@@ -14,7 +14,8 @@ def read_hosts(folder: Path, properties: Properties) -> tuple[str, ...] | None:
     if not hosts:
         return None
     excluded = {host.lower() for host in _named_by("exclude-path", folder, properties)}
-    return tuple(host for host in dict.fromkeys(hosts) if host.lower() not in excluded)
+    distinct = {host.lower(): host for host in hosts}
+    return tuple(host for name, host in distinct.items() if name not in excluded)
 
 
 def _named_by(setting: str, folder: Path, properties: Properties) -> list[str]:

@@ -29,8 +29,15 @@ class PropertyFiles:
         self._values.setdefault(name, value)
 
     def add(self, path: Path) -> None:
+        top = _xml.read(path)
+        # Hadoop takes any top element, but the wrong file must not pass for stock settings.
+        if top.tag != "configuration" and not any(c.tag == "property" for c in top.children):
+            top.fail(f"a file of properties starts with <configuration>, not <{top.tag}>")
+        self._load(path, top)
+
+    def _load(self, path: Path, top: Element) -> None:
         self._reading.append(path)
-        self._visit(_xml.read(path))
+        self._visit(top)
         self._reading.pop()
 
     def _visit(self, element: Element) -> None:
@@ -74,7 +81,7 @@ class PropertyFiles:
         places = (self._folder / path, self._reading[-1].parent / path)
         if found := next(filter(_paths.is_file, places), None):
             self._check_limits(element, found)
-            self.add(found)
+            self._load(found, _xml.read(found))
             return
         fallbacks = [child for child in element.children if child.tag == "fallback"]
         if not fallbacks:
