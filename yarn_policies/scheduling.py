@@ -1,15 +1,17 @@
 """What a scheduler counts, and the smallest container that it grants."""
 
+import contextlib
 import re
 
 from fairhop.snapshot import CPU, MEMORY, Amounts
 from fairhop.units import parse_memory
 from fairhop.words import quoted
 from yarn_policies import configuration as keys
-from yarn_policies.conf import Properties
+from yarn_policies.conf import Properties, UnknownValue
 
-__all__ = ["DOMINANT_CALCULATOR", "counts_cpu", "smallest_container"]
+__all__ = ["DEFAULT_CALCULATOR", "DOMINANT_CALCULATOR", "counts_cpu", "smallest_container"]
 
+DEFAULT_CALCULATOR = "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator"
 DOMINANT_CALCULATOR = "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator"
 
 
@@ -21,7 +23,7 @@ def counts_cpu(scheduler: str | None, properties: Properties) -> bool:
 
 
 def smallest_container(scheduler: str | None, properties: Properties) -> Amounts:
-    """In the resources that the scheduler counts, and of which it needs any."""
+    """In the resources that the scheduler is known to count, and of which it needs any."""
     memory = _amount(properties, keys.MINIMUM_MEMORY, 1024)
     vcores = _amount(properties, keys.MINIMUM_VCORES, 1)
     if scheduler == "fair":
@@ -30,8 +32,9 @@ def smallest_container(scheduler: str | None, properties: Properties) -> Amounts
         vcores = _round_up(vcores, _amount(properties, keys.INCREMENT_VCORES, 1))
     if memory < 1:
         properties.fail(keys.MINIMUM_MEMORY, f"is {memory}, and must be at least 1")
-    if vcores > 0 and counts_cpu(scheduler, properties):
-        return {MEMORY: memory, CPU: vcores}
+    with contextlib.suppress(UnknownValue):
+        if vcores > 0 and counts_cpu(scheduler, properties):
+            return {MEMORY: memory, CPU: vcores}
     return {MEMORY: memory}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fairhop.audit import Evidence, Finding, Severity
+from fairhop.audit import Evidence, Finding, NotChecked, Severity
 from fairhop.settings import Settings
 from yarn_policies import configuration as keys
 from yarn_policies.checks.base import (
@@ -13,7 +13,7 @@ from yarn_policies.checks.base import (
     manager_properties,
     to_set,
 )
-from yarn_policies.conf import submitters
+from yarn_policies.conf import UnknownValue, submitters
 from yarn_policies.sections import CLUSTER, MANAGER_SETTINGS
 
 __all__ = ["OpenAclsCheck"]
@@ -34,9 +34,12 @@ class OpenAclsCheck(YarnCheck):
             reasons.append("ACLs are off")
             mend[keys.ACLS_ENABLED] = "true"
         for key, meaning in lists.items():
-            if submitters(None, " ", manager.text(key)).everyone:
-                reasons.append(meaning)
-                mend[key] = "yarn"
+            try:
+                if submitters(None, " ", manager.text(key)).everyone:
+                    reasons.append(meaning)
+                    mend[key] = "yarn"
+            except UnknownValue as error:
+                yield NotChecked(reason=str(error), partly=True)
         yield from doubts(evidence[MANAGER_SETTINGS])
         if not mend:
             return

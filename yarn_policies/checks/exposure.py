@@ -97,6 +97,8 @@ class _Exposure:
     def assumptions(self) -> Iterator[str]:
         if self._has_acls and any(queue.submitters is None for queue in self._leaves):
             yield "queues whose ACLs are not known count as open to anyone; see --hadoop-conf"
+        if unknown := self._evidence[MANAGER_SETTINGS][0].unknown.get(keys.CALCULATOR):
+            yield unknown
         offline = self._evidence[CLUSTER][0].version is None
         if offline and self._manager.flag(keys.LABELS_ENABLED, False):
             yield "a folder does not tell which nodes have labels, so none is taken to have one"

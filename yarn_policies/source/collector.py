@@ -11,17 +11,16 @@ from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Site, Tenant
 from fairhop.snapshot.reading import Reading
 from yarn_policies import configuration, sections
 from yarn_policies.conf import UnknownValue
-from yarn_policies.queues import Queue
-from yarn_policies.rest import scheduler as scheduler_payload
 from yarn_policies.rest.manager import ResourceManager
 from yarn_policies.rest.node_managers import NodeManagers
 from yarn_policies.rest.payloads import Container, Info, NodeReport
 from yarn_policies.scheduling import counts_cpu
-from yarn_policies.sections import Application, Cluster, Partition
-from yarn_policies.source import applications, nodes, queues
+from yarn_policies.sections import Application, Cluster
+from yarn_policies.source import applications, nodes
 from yarn_policies.source.hadoop_settings import HadoopSettings
 from yarn_policies.source.offline import Files
 from yarn_policies.source.on_nodes import OnNodes
+from yarn_policies.source.queues import put_queues
 
 __all__ = ["collect", "new_site"]
 
@@ -59,9 +58,9 @@ def collect(
         placed = _filled_in(placed, everything, live.found)
     containers = [container for its in placed.found.values() for container in its]
 
-    scheduler = _put_queues(site, manager, reports, hadoop, files)
+    scheduler, implied = put_queues(site, manager, reports, hadoop)
     site.put(sections.CLUSTER, [Cluster(name=site.name, scheduler=scheduler, version=info.version)])
-    hadoop.of_manager(scheduler).save(site, sections.MANAGER_SETTINGS)
+    hadoop.of_manager(scheduler, implied).save(site, sections.MANAGER_SETTINGS)
     _put_nodes(site, reports, containers, scheduler, restarted)
     _put_node_facts(site, on_nodes, up, containers, hadoop)
     live.save(site, sections.APPLICATIONS)
@@ -88,36 +87,6 @@ def _filled_in(
     for container in everything:
         listed[container.application].append(container)
     return Reading({name: placed.found.get(name, listed[name]) for name in live})
-
-
-def _put_queues(
-    site: Site,
-    manager: ResourceManager,
-    reports: Reading[NodeReport],
-    hadoop: HadoopSettings,
-    files: Files | None,
-) -> str | None:
-    """Also the partitions, of which they have shares. Returns the scheduler's name."""
-    known = reports.found.values()
-    shared = nodes.read_shared_labels(manager, known)
-
-    def read(body: object) -> tuple[str, list[Partition], list[Queue]]:
-        by_label = scheduler_payload.queues(body, {})[0] == "capacity"
-        partitions = nodes.partitions(known, shared.found, by_label=by_label)
-        name, live = scheduler_payload.queues(body, {p.name: p.capacity for p in partitions})
-        return name, partitions, live
-
-    failure: Reading[None] = Reading(gaps=list(reports.gaps))
-    with failure.attempt("read the queues"):
-        name, partitions, live = manager.get("/scheduler", read)
-        sizes = {partition.name: partition.capacity for partition in partitions}
-        completed = queues.completed(live, name, hadoop.served, files, sizes)
-        site.put(sections.PARTITIONS, partitions, [*reports.gaps, *shared.gaps])
-        site.put(sections.QUEUES, completed, reports.gaps)
-        return name
-    site.put_failed(sections.PARTITIONS, *failure.gaps)
-    site.put_failed(sections.QUEUES, *failure.gaps)
-    return hadoop.scheduler
 
 
 def _put_nodes(

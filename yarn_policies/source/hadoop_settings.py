@@ -5,11 +5,14 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from fairhop.calls import CallError
+from fairhop.errors import FairhopError
+from fairhop.snapshot import MEMORY
 from fairhop.snapshot.reading import Reading
 from yarn_policies import configuration
 from yarn_policies.conf import Properties, scheduler_of
 from yarn_policies.configuration import CAPACITY_KEYS, MANAGER_KEYS, NODE_KEYS
 from yarn_policies.rest.manager import ResourceManager
+from yarn_policies.scheduling import smallest_container
 from yarn_policies.sections import Configuration, Origin
 from yarn_policies.source.offline import Files
 
@@ -19,12 +22,12 @@ _GUESS = (
     "the NodeManagers' settings are taken from the ResourceManager's own; "
     "to read theirs, add --yarn-node-hosts or --hadoop-conf"
 )
-_NO_CAPACITY_KEYS = "the ResourceManager's /conf lacks the scheduler's settings; add --hadoop-conf"
+_HINT = "--hadoop-conf can give it"
 
 
 class HadoopSettings:
     def __init__(self, manager: ResourceManager, files: Files | None = None) -> None:
-        self._files = files
+        self.files = files
         self.served: Properties | None = None
         try:
             self.served = Properties(manager.properties())
@@ -38,29 +41,35 @@ class HadoopSettings:
     @property
     def scheduler(self) -> str | None:
         if self.served is None:
-            return self._files.folder.scheduler if self._files else None
+            return self.files.folder.scheduler if self.files else None
         return scheduler_of(self.served)
 
-    def of_manager(self, scheduler: str | None) -> Reading[Configuration]:
-        written = self._files.manager_settings() if self._files else None
-        if self.served is None:
-            return Reading({"": written}) if written else Reading(gaps=[self._gap])
-        kept = configuration.keep(self.served, MANAGER_KEYS, Origin.MANAGER)
-        if scheduler == "capacity" and configuration.ROOT_QUEUES not in self.served:
-            if written and not written.doubt:
-                kept = replace(
-                    kept,
-                    values=_of_capacity(written.values) | kept.values,
-                    unknown=_of_capacity(written.unknown) | kept.unknown,
-                )
-            else:
-                lacking = [key for key in CAPACITY_KEYS if key not in kept.values]
-                kept = replace(kept, unknown=dict.fromkeys(lacking, _NO_CAPACITY_KEYS))
-        return Reading({"": kept})
+    @property
+    def minimum_memory(self) -> int:
+        """That of a container. Hadoop's default, if it is not known."""
+        known = self.served or (self.files.folder.properties if self.files else Properties({}))
+        try:
+            return smallest_container("capacity", known)[MEMORY]
+        except FairhopError:
+            return smallest_container("capacity", Properties({}))[MEMORY]
+
+    def of_manager(self, scheduler: str | None, implied: dict[str, str]) -> Reading[Configuration]:
+        """`implied` is what the running scheduler shows, and wins over what is written."""
+        written = self.files.manager_settings() if self.files else None
+        if self.served is not None:
+            kept = configuration.keep(self.served, MANAGER_KEYS, Origin.MANAGER)
+            if scheduler == "capacity" and configuration.ROOT_QUEUES not in self.served:
+                kept = self._with_capacity_keys(kept, written)
+        elif written:
+            kept = written
+        else:
+            return Reading(gaps=[self._gap])
+        unknown = {key: why for key, why in kept.unknown.items() if key not in implied}
+        return Reading({"": replace(kept, values=kept.values | implied, unknown=unknown)})
 
     def of_nodes(self, nodes: Collection[str]) -> Reading[Configuration]:
         """The best guess, for nodes that are not asked."""
-        written = self._files.node_settings() if self._files else None
+        written = self.files.node_settings() if self.files else None
         if self.served is not None and (written is None or written.doubt):
             kept = configuration.keep(self.served, NODE_KEYS, Origin.MANAGER)
             written = replace(kept, doubt=_GUESS)
@@ -68,6 +77,15 @@ class HadoopSettings:
             return Reading(gaps=[self._gap])
         return Reading({"": replace(written, nodes=tuple(nodes))})
 
-
-def _of_capacity(values: dict[str, str]) -> dict[str, str]:
-    return {key: value for key, value in values.items() if key in CAPACITY_KEYS}
+    def _with_capacity_keys(
+        self, kept: Configuration, written: Configuration | None
+    ) -> Configuration:
+        lacking = [key for key in CAPACITY_KEYS if key not in kept.values]
+        if not (written and self.files and self.files.has_capacity_queues):
+            unknown = {key: f"the ResourceManager does not tell {key}; {_HINT}" for key in lacking}
+            return replace(kept, unknown=kept.unknown | unknown)
+        return replace(
+            kept,
+            values=kept.values | {k: v for k, v in written.values.items() if k in lacking},
+            unknown=kept.unknown | {k: v for k, v in written.unknown.items() if k in lacking},
+        )

@@ -27,11 +27,12 @@ class Files:
     def __init__(self, path: str) -> None:
         self.path = Path(path).expanduser()
         self.folder = conf.read_folder(self.path)
+        self.has_capacity_queues = configuration.ROOT_QUEUES in self.folder.properties
 
     def manager_settings(self) -> Configuration:
         kept = configuration.keep(self.folder.properties, configuration.MANAGER_KEYS, Origin.FOLDER)
         lacking = ["yarn-site.xml"]
-        if self.folder.scheduler == "capacity" and not self._has_capacity_queues():
+        if self.folder.scheduler == "capacity" and not self.has_capacity_queues:
             lacking.append("capacity-scheduler.xml")
         return replace(kept, doubt=self._doubt(lacking))
 
@@ -43,7 +44,7 @@ class Files:
         """Raises UnknownValue if the folder does not tell them."""
         folder = self.folder
         if folder.scheduler == "capacity":
-            if not self._has_capacity_queues():
+            if not self.has_capacity_queues:
                 raise UnknownValue(f"{self.path} does not set {configuration.ROOT_QUEUES}")
             return conf.capacity_queues(folder.properties, partitions)
         if folder.scheduler == "fair":
@@ -53,9 +54,6 @@ class Files:
         if folder.scheduler == "fifo":
             return [Queue.of_fifo(partitions.get(DEFAULT_PARTITION, {}))]
         raise UnknownValue("the scheduler is not Capacity, Fair or FIFO")
-
-    def _has_capacity_queues(self) -> bool:
-        return configuration.ROOT_QUEUES in self.folder.properties
 
     def _doubt(self, wanted: list[str]) -> str | None:
         missing = " or ".join(name for name in wanted if not (self.path / name).exists())

@@ -2,30 +2,58 @@
 
 import logging
 from collections.abc import Mapping
+from typing import Any
 
 from msgspec.structs import replace
 
 from fairhop.errors import FairhopError
-from fairhop.snapshot import Amounts
+from fairhop.snapshot import Amounts, Site
+from fairhop.snapshot.reading import Reading
 from yarn_policies import conf, configuration
-from yarn_policies.conf import Properties, UnknownValue
-from yarn_policies.queues import Queue
-from yarn_policies.source.offline import Files
+from yarn_policies.conf import UnknownValue
+from yarn_policies.queues import DEFAULT_PARTITION, Queue
+from yarn_policies.rest import scheduler as payload
+from yarn_policies.rest.manager import ResourceManager
+from yarn_policies.rest.payloads import NodeReport
+from yarn_policies.sections import PARTITIONS, QUEUES
+from yarn_policies.source import nodes
+from yarn_policies.source.hadoop_settings import HadoopSettings
+from yarn_policies.source.implied import implied_settings
 
-__all__ = ["completed"]
+__all__ = ["put_queues"]
 
 LOG = logging.getLogger(__name__)
 
+_Sizes = Mapping[str, Amounts]
 
-def completed(
-    live: list[Queue],
-    scheduler: str,
-    served: Properties | None,
-    files: Files | None,
-    partitions: Mapping[str, Amounts],
-) -> list[Queue]:
+
+def put_queues(
+    site: Site, manager: ResourceManager, reports: Reading[NodeReport], hadoop: HadoopSettings
+) -> tuple[str | None, dict[str, str]]:
+    """Also the partitions. Returns the scheduler's name, and the settings that it implies."""
+    known = reports.found.values()
+    shared = nodes.read_shared_labels(manager, known)
+
+    def read(body: Any) -> tuple[str, dict[str, str]]:
+        is_capacity = payload.queues(body, {})[0] == "capacity"
+        partitions = nodes.partitions(known, shared.found, by_label=is_capacity)
+        sizes = {partition.name: partition.capacity for partition in partitions}
+        name, live = payload.queues(body, sizes)
+        site.put(PARTITIONS, partitions, [*reports.gaps, *shared.gaps])
+        site.put(QUEUES, _completed(live, _configured(name, hadoop, sizes)), reports.gaps)
+        return name, implied_settings(body, sizes[DEFAULT_PARTITION], hadoop.minimum_memory)
+
+    failure: Reading[None] = Reading(gaps=list(reports.gaps))
+    with failure.attempt("read the queues"):
+        return manager.get("/scheduler", read)
+    site.put_failed(PARTITIONS, *failure.gaps)
+    site.put_failed(QUEUES, *failure.gaps)
+    return hadoop.scheduler, {}
+
+
+def _completed(live: list[Queue], configured: list[Queue]) -> list[Queue]:
     """Add ACLs, weights, and the queues that do not exist until someone submits to them."""
-    written = {queue.path: queue for queue in _configured(scheduler, served, files, partitions)}
+    written = {queue.path: queue for queue in configured}
     parents = {queue.path for queue in live if not queue.leaf}
     queues = []
     for queue in live:
@@ -37,13 +65,12 @@ def completed(
                 submitters=queue.submitters or its.submitters,
             )
         queues.append(queue)
-    return queues + [q for q in written.values() if q.template and q.parent in parents]
+    return queues + [queue for queue in configured if queue.template and queue.parent in parents]
 
 
-def _configured(
-    scheduler: str, served: Properties | None, files: Files | None, sizes: Mapping[str, Amounts]
-) -> list[Queue]:
+def _configured(scheduler: str, hadoop: HadoopSettings, sizes: _Sizes) -> list[Queue]:
     """The files come first, since /conf can be stale after a refresh of the queues."""
+    files, served = hadoop.files, hadoop.served
     if files and files.folder.scheduler == scheduler:
         try:
             return files.queues(sizes)
