@@ -161,12 +161,12 @@ class _Reader:
 
 
 def _child_names(node: Node) -> list[str]:
-    listed = [_java.trim(name) for name in (node.text("queues") or "").split(",") if name]
+    listed = [name for name in map(_java.trim, (node.text("queues") or "").split(",")) if name]
     if listed and node.path.count(".") >= _MAX_DEPTH:
         node.fail("queues", f"nests queues more than {_MAX_DEPTH} deep")
     seen = set()
     for name in listed:
-        if name in ("", "*") or "." in name or not name.isprintable():
+        if name == "*" or "." in name or not name.isprintable():
             node.fail("queues", f"lists {quoted(name)}, which is not a name for a queue")
         if name in seen:
             node.fail("queues", f"lists {quoted(name)} twice")

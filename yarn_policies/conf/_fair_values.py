@@ -16,7 +16,7 @@ _NAMED = re.compile(r"([^\s=]+)\s*=\s*(\d{1,19})", re.ASCII)
 _NAMED_PERCENT = re.compile(rf"([^\s=]+)\s*=\s*{_FIGURE}%", re.ASCII)
 _PERCENT = re.compile(rf"{_FIGURE}%", re.ASCII)
 _TWO_PERCENTS = re.compile(rf"{_FIGURE}%\s*(memory|cpu)\s*,\s*{_FIGURE}%\s*(memory|cpu)", re.ASCII)
-_TWO_AMOUNTS = re.compile(rf"{_FIGURE}(mb|vcores)\s*,?\s*{_FIGURE}(mb|vcores)\s*,?", re.ASCII)
+_TWO_AMOUNTS = re.compile(rf"{_FIGURE}(mb|vcores)[\s,;]*{_FIGURE}(mb|vcores)[\s,;]*", re.ASCII)
 
 
 @dataclass(frozen=True)
