@@ -1,0 +1,133 @@
+"""Stuck, idle and unkilled applications, from one reading and from several."""
+
+from datetime import datetime, timedelta, timezone
+
+import pytest
+from msgspec.structs import replace
+
+from fairhop import audit
+from fairhop.snapshot import Site, Snapshot
+from yarn_policies.checks.applications import IdleCheck, StuckCheck, UnfinishedKillCheck
+from yarn_policies.conditions import carry_on
+from yarn_policies.sections import APPLICATIONS, METERS, SPELLS, Application, Meter
+
+NOW = datetime(2026, 1, 1, tzinfo=timezone.utc)
+HOUR = timedelta(hours=1)
+CHECKS = {"idle": IdleCheck, "stuck": StuckCheck, "kill": UnfinishedKillCheck}
+MASTER = {"memory_mb": 1024, "cpu": 1}
+WAITING = {"state": "ACCEPTED", "containers": 0, "holds": {}, "memory_seconds": 0}
+AM_LIMIT = (
+    "[Thu Jan 01 00:00:00 +0000 2026] Application is added to the scheduler and is not yet "
+    "activated. Queue's AM resource limit exceeded.  Details : AM Partition = <DEFAULT_PARTITION>;"
+)
+
+
+def app(hours=10, master_hours=None, **fields):
+    """By default it has held its master, and nothing else, since it started."""
+    usual = {
+        "id": "application_1_0001",
+        "name": "job",
+        "user": "ann",
+        "queue": "root.default",
+        "state": "RUNNING",
+        "started_at": NOW - hours * HOUR,
+        "containers": 1,
+        "holds": MASTER,
+        "memory_seconds": int(1024 * 3600 * (master_hours or hours)),
+    }
+    return Application(**usual | fields)
+
+
+def judge(application, *earlier, meters=()):
+    """Each of `earlier` is (hours ago, the application as the reaper then saw it)."""
+    spells = {}
+    for hours, seen in earlier:
+        spells = carry_on(spells, [seen], NOW - hours * HOUR)
+    site = Site("yarn", "c", "", NOW)
+    site.put(APPLICATIONS, [application])
+    site.put(SPELLS, spells.values())
+    site.put(METERS, meters)
+    return audit.run(Snapshot([site]), checks=CHECKS)
+
+
+def found(report):
+    return [(finding.check, finding.message) for finding in report.findings]
+
+
+@pytest.mark.parametrize(
+    "application",
+    [
+        app(hours=5),
+        app(containers=9),
+        app(hours=0.5, **WAITING),
+        app(unmanaged=True),  # Its one container is no master.
+        app(started_at=None, containers=None, holds=None, memory_seconds=None),
+        app(started_at=None, state="ACCEPTED", containers=None, holds=None, memory_seconds=None),
+    ],
+)
+def test_young_busy_and_hidden_applications_are_no_finding(application):
+    assert not judge(application).findings
+
+
+def test_a_stuck_application_comes_with_the_schedulers_reason_and_is_never_ended():
+    (finding,) = judge(app(hours=3, diagnostics=AM_LIMIT, **WAITING)).findings
+    assert finding.message == (
+        "It has been ACCEPTED for 3 h: Application is added to the scheduler and is not yet "
+        "activated. Queue's AM resource limit exceeded."
+    )
+    assert finding.evidence["diagnostics"] == AM_LIMIT
+    assert finding.leak.kind is None
+
+
+def test_an_old_application_that_waits_for_a_new_master_is_not_stuck_since_its_start():
+    restarting = app(hours=100, **WAITING | {"memory_seconds": 10**9})
+    report = judge(restarting)
+    assert not report.findings
+    assert "1 application now waiting" in report.not_checked[0].reason
+    assert "ACCEPTED for 2 h" in judge(restarting, (2, restarting)).findings[0].message
+
+
+def test_memory_seconds_show_a_master_that_was_always_alone():
+    assert found(judge(app())) == [
+        ("idle", "It has held only its master for 10 h, and asks for nothing.")
+    ]
+    assert found(judge(app(pending={"memory_mb": 4096}))) == [
+        ("stuck", "It has held only its master for 10 h, and waits for 4 GiB memory.")
+    ]
+
+
+def test_a_master_that_does_the_work_itself_is_not_idle():
+    meter = Meter(node="n", application=app().id, containers=1, allocated=MASTER, vcores_used=0.9)
+    assert not judge(app(), meters=[meter]).findings
+
+
+def test_one_that_has_worked_is_idle_only_from_when_the_reaper_saw_it_so():
+    now = app(hours=20, master_hours=100)
+    assert not judge(now).findings
+    assert judge(now).not_checked[0].partly
+    assert "for 7 h" in judge(now, (7, app(hours=20, master_hours=93))).findings[0].message
+    worked_in_between = judge(now, (7, app(hours=20, master_hours=80)))
+    assert not worked_in_between.findings
+
+
+def test_a_kill_is_confirmed_as_unfinished_only_once_it_has_lasted():
+    killing = app(hours=1, inner_state="KILLING")
+    (first,) = judge(killing).findings
+    assert (first.severity.value, first.leak.confirmed) == ("info", False)
+    (later,) = judge(killing, (0.5, killing)).findings
+    assert (later.leak.kind, later.leak.confirmed) == ("unfinished-kill", True)
+    assert "state store" in later.remedy
+
+
+def test_a_kill_that_a_failover_undid_is_remembered():
+    revived = app(hours=1, containers=5, inner_state="RUNNING")
+    earlier = ((0.5, replace(revived, inner_state="KILLING")), (0.2, revived))
+    assert found(judge(revived, *earlier)) == [
+        ("kill", "It was being killed 30 min ago, and is still RUNNING.")
+    ]
+
+
+def test_final_saving_may_be_a_normal_end_so_it_is_only_reported():
+    saving = app(hours=1, containers=5, inner_state="FINAL_SAVING")
+    assert judge(saving, (0.5, saving)).findings[0].leak.kind is None
+    assert not judge(replace(saving, inner_state="RUNNING"), (0.5, saving)).findings

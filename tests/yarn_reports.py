@@ -1,0 +1,25 @@
+"""Looks things up in the JSON of a YARN audit, and writes the folders that it reads."""
+
+from xml.sax.saxutils import escape
+
+
+def findings(report, check):
+    return [finding for finding in report["findings"] if finding["check"] == check]
+
+
+def unchecked(report, check):
+    return [entry for entry in report["not_checked"] if entry["check"] == check]
+
+
+def rows(report, table):
+    """By the value in the first column."""
+    (found,) = (each for each in report["tables"] if each["id"] == table)
+    return {row[found["columns"][0]["key"]]: row for row in found["rows"]}
+
+
+def property_file(values, prefix=""):
+    lines = (
+        f"<property><name>{prefix}{name}</name><value>{escape(str(value))}</value></property>\n"
+        for name, value in values.items()
+    )
+    return f"<configuration>\n{''.join(lines)}</configuration>\n"
