@@ -141,6 +141,7 @@ def _addresses(manager, suffix=""):
 
 
 def _pair():
+    zookeeper = f"{LOOPBACK}:{layout.ZOOKEEPER_PORT}"
     site = {
         "yarn.resourcemanager.ha.enabled": True,
         "yarn.resourcemanager.ha.rm-ids": ",".join(layout.PAIR),
@@ -148,7 +149,8 @@ def _pair():
         "yarn.resourcemanager.cluster-id": "lab",
         "yarn.resourcemanager.recovery.enabled": True,
         "yarn.resourcemanager.store.class": f"{_RM}.recovery.ZKRMStateStore",
-        "hadoop.zk.address": f"{LOOPBACK}:{layout.ZOOKEEPER_PORT}",
+        "hadoop.zk.address": zookeeper,
+        "yarn.resourcemanager.zk-address": zookeeper,  # The only name that 3.5 reads.
     }
     for manager in layout.PAIR:
         site |= _addresses(manager, f".{manager}")

@@ -20,8 +20,16 @@ _UNKNOWN = "application_1_0001"
 
 
 def record(scheduler):
+    # A new lab each time: on Hadoop 2 a NodeManager may fall silent after it registers again.
     setup = Setup(scheduler, ha=True)
-    lab.switch(setup)
+    lab.up(setup)
+    try:
+        _record(setup)
+    finally:
+        lab.down()
+
+
+def _record(setup):
     applications = scene.build(setup)
     active = lab.active()
     (standby,) = set(layout.PAIR) - {active}
@@ -34,10 +42,9 @@ def record(scheduler):
     _kills(tape, url + _API, applications.values())
     _standby(tape, active, standby_url + _API, applications["spread"])
 
-    path = _FOLDER / f"{layout.VERSION}-{scheduler}.yaml"
+    path = _FOLDER / f"{layout.VERSION}-{setup.scheduler}.yaml"
     tape.save(path, url=url, standby_url=standby_url, applications=applications)
     print(path, file=sys.stderr)
-    lab.wait_until_whole(setup)
 
 
 def _cluster(tape, url):
@@ -80,7 +87,6 @@ def _standby(tape, active, api, app):
     # It takes over only when ZooKeeper misses the other, ten seconds from now.
     lab.processes.stop(active, sig=signal.SIGKILL)
     ask("alone ")
-    lab.start(active)
 
 
 def _keep(tape, user, method, url, when=""):

@@ -1,7 +1,7 @@
 """The fixed scene that the recordings show."""
 
 from tests.live.yarn_lab import lab, layout, load
-from tests.live.yarn_lab.client import Client
+from tests.live.yarn_lab.client import Client, node_containers
 
 
 def build(setup):
@@ -18,10 +18,17 @@ def build(setup):
     etl = "root.teams.etl" if setup.scheduler == "fair" else "etl"
     packed = load.hold("alice", ["nm1"] * 4, name="packed", queue=etl)
     spread = load.hold("mallory", list(layout.NODES), name="spread", command=load.busy(90))
+    # FIFO pays no heed to the hosts that were asked for.
+    busy = [
+        host
+        for node, host in layout.NODES.items()
+        if any(each["user"] == "mallory" for each in node_containers(node))
+    ]
 
     def is_measured():
-        use = (node["resourceUtilization"]["containersCPUUsage"] for node in admin.nodes())
-        return all(use) and admin.application(spread)["elapsedTime"] > 12_000
+        use = {n["nodeHostName"]: n["resourceUtilization"] for n in admin.nodes()}
+        is_seen = all(use[host]["containersCPUUsage"] for host in busy)
+        return is_seen and admin.application(spread)["elapsedTime"] > 12_000
 
-    lab.processes.wait_for(is_measured, "every node to report its load")
+    lab.processes.wait_for(is_measured, "the busy nodes to report their load")
     return {"spread": spread, "packed": packed, "waiting": waiting, "killed": killed}
