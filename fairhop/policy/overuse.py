@@ -1,15 +1,15 @@
 """How much CPU each tenant uses for each vcore that it is allocated.
 
 What a meter covers is known. The rest of each node's use is regressed on who holds what there,
-taking a tenant to want the same for each of its vcores. A saturated node shows only that its
-tenants want at least what it gave.
+taking a tenant to want the same for each of its vcores, or, if it stands out, the same share of
+each of its nodes. A saturated node shows only that its tenants want at least what it gave.
 """
 
 import enum
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,17 +18,20 @@ from fairhop.policy.regression import Equations, Fit, Floats
 __all__ = ["Holding", "Load", "Method", "Use", "estimate"]
 
 _SATURATED = 0.85  # Of a node. The host's own daemons take some of the rest.
-_SIGMAS = 3.0
-_ASSUMED_NOISE = 0.2  # Of a full node, until the residuals show better.
+_SIGMAS = 2.5
+_ASSUMED_NOISE = 0.15  # Of a full node, until the residuals show better.
 _SPARE_EQUATIONS = 3
 _MEASURED = 0.9  # The part of an allocation that meters must cover: some containers are too new.
 _WIDEST_ESTIMATE = 2.0  # Between the bounds of a factor that is not known to exceed 1.
 # The bounds cost the cube of the number of tenants, so past this the narrowest count as one.
 _MOST_TENANTS = 2500
-# A closer lower bound costs several fits, so it is sought only for an excess that matters.
-_MOST_SUSPECTS = 8
+# A suspect costs an unknown and several more fits, so only an excess that matters makes one.
+_MOST_SUSPECTS = 6
+_SUSPECT_FACTOR = 1.5
 _SUSPECT_EXCESS = 0.005  # Of all vcores.
-_CLOSE = 0.8  # Of the estimate.
+_ALIKE = 0.7  # The part of their nodes that two tenants must share to be mistaken for each other.
+
+_Column = tuple[list[int], Floats]  # Its rows, and its value in each.
 
 
 class Method(str, enum.Enum):
@@ -53,6 +56,7 @@ class Load:
     vcores: float
     used: float | None  # None if it is unknown, or may include others than `holdings`.
     holdings: Mapping[str, Holding]
+    changed: bool = False  # A few containers came or went between the two.
 
 
 @dataclass(frozen=True)
@@ -70,11 +74,19 @@ class Use:
 class _Row:
     """The use of some containers of one node, as a sum over their tenants."""
 
+    load: Load
     terms: dict[str, float]
     used: float | None
-    vcores: float
     room: float  # The most that they could have used.
-    saturated: bool
+    is_exact: bool = False  # `used` is theirs alone, and was read at one time.
+
+    @property
+    def is_saturated(self) -> bool:
+        return (self.load.used or 0) >= _SATURATED * self.load.vcores
+
+    def presence(self, tenant: str) -> float:
+        """The node's vcores, or the part of them that goes with this part of the holding."""
+        return self.load.vcores * self.terms[tenant] / self.load.holdings[tenant].allocated
 
 
 @dataclass
@@ -92,6 +104,15 @@ class _Demand:
     best: float = 1
     low: float = 0
     high: float = math.inf
+    by_node: float = 0  # How far it follows the size of the node, and not what it holds there.
+    density: float = 0  # What it holds, over the vcores of its nodes.
+
+    def basis(self, tenant: str, row: _Row) -> float:
+        """The vcores of which it wants that multiple."""
+        held = row.terms[tenant]
+        if not self.by_node:
+            return held
+        return held + self.by_node * (self.density * row.presence(tenant) - held)
 
 
 def estimate(loads: Sequence[Load]) -> dict[str, Use]:
@@ -111,13 +132,13 @@ def estimate(loads: Sequence[Load]) -> dict[str, Use]:
     rows = [rest for rest in rests if rest.terms and rest.used is not None]
     # A tenant's meters also tell what to expect of its other containers.
     rows += [
-        _Row({tenant: holding.metered}, holding.metered_use, rest.vcores, 0, rest.saturated)
-        for load, rest in zip(loads, rests, strict=True)
+        _Row(load, {tenant: holding.metered}, holding.metered_use, load.vcores)
+        for load in loads
         for tenant, holding in load.holdings.items()
         if holding.metered > 0 and tallies[tenant].rows
     ]
     demands = defaultdict(_Demand, _regress(rows, sum(load.vcores for load in loads)))
-    wanted = {row: sum(n * demands[t].best for t, n in row.terms.items()) for row in rests}
+    wanted = {r: sum(demands[t].basis(t, r) * demands[t].best for t in r.terms) for r in rests}
     return {
         tenant: _use(tenant, tally, demands[tenant], wanted)
         for tenant, tally in tallies.items()
@@ -132,59 +153,98 @@ def _unmetered(load: Load) -> _Row:
         for tenant, holding in load.holdings.items()
         if (rest := holding.allocated - holding.metered) > 1e-9
     }
-    if load.used is None or load.vcores <= 0:
-        return _Row(terms, None, load.vcores, max(load.vcores - metered, 0), saturated=False)
-    used, saturated = max(load.used - metered, 0), load.used >= _SATURATED * load.vcores
-    return _Row(terms, used, load.vcores, used if saturated else load.vcores - metered, saturated)
+    room = max(load.vcores - metered, 0)
+    if load.used is None:
+        return _Row(load, terms, None, room)
+    used = max(load.used - metered, 0)
+    # A meter is a mean over its period, and the node's figure is of one moment.
+    is_exact = not (load.changed or any(holding.metered for holding in load.holdings.values()))
+    row = _Row(load, terms, used, room, is_exact)
+    return replace(row, room=used) if row.is_saturated else row
 
 
 def _regress(rows: list[_Row], vcores: float) -> dict[str, _Demand]:
-    rows = [row for row in rows if row.vcores > 0]
-    reach = Counter(tenant for row in rows for tenant in row.terms)
-    if len(rows) < len(reach) + _SPARE_EQUATIONS:
+    rows = [row for row in rows if row.load.vcores > 0]
+    where: dict[str, list[int]] = defaultdict(list)
+    for index, row in enumerate(rows):
+        for tenant in row.terms:
+            where[tenant].append(index)
+    if len(rows) < len(where) + _SPARE_EQUATIONS:
         return {}
-    columns = {tenant: index for index, (tenant, _) in enumerate(reach.most_common(_MOST_TENANTS))}
-    equations, allocated = _equations(rows, columns)
-    fit = Fit(equations, assumed_noise=_ASSUMED_NOISE, sigmas=_SIGMAS)
+    tenants = sorted(where, key=lambda tenant: -len(where[tenant]))[:_MOST_TENANTS]
+    held = {tenant: np.array([rows[i].terms[tenant] for i in where[tenant]]) for tenant in where}
+    columns = [(where[tenant], held[tenant]) for tenant in tenants]
+    if others := where.keys() - set(tenants):
+        columns.append(_merged([(where[tenant], held[tenant]) for tenant in sorted(others)]))
+    allocated = np.array([held[tenant].sum() for tenant in tenants])
 
-    low, excess = fit.low.copy(), (fit.coefficients - 1) * allocated
-    for column in np.argsort(-excess)[:_MOST_SUSPECTS]:
-        is_loose = low[column] < _CLOSE * fit.coefficients[column]
-        if is_loose and excess[column] > _SUSPECT_EXCESS * vcores:
-            low[column] = fit.least(column)
-    return {
-        tenant: _Demand(float(fit.coefficients[c]), float(low[c]), float(fit.high[c]))
-        for tenant, c in columns.items()
-    }
+    def suspects(fit: Fit) -> list[int]:
+        factors = fit.coefficients[: len(tenants)]
+        excess = (factors - 1) * allocated * (factors > _SUSPECT_FACTOR)
+        worst = np.argsort(-excess)[:_MOST_SUSPECTS]
+        return [int(column) for column in worst if excess[column] > _SUSPECT_EXCESS * vcores]
+
+    # A tenant that ignores its allocation takes more of a larger node, and no more for a second
+    # container. Without a term for that, a neighbour whose placement fits better gets the blame.
+    fit, shapes = _fit(rows, columns), {}
+    for tenant in _alike([tenants[column] for column in suspects(fit)], tenants, where):
+        presence = np.array([rows[i].presence(tenant) for i in where[tenant]])
+        density = held[tenant].sum() / presence.sum()
+        if not np.allclose(density * presence, held[tenant]):
+            shapes[tenant] = len(columns), float(density)
+            columns.append((where[tenant], density * presence - held[tenant]))
+    fit = _fit(rows, columns) if shapes else fit
+
+    best, (low, high) = fit.coefficients, fit.bounds()
+    for column in suspects(fit):
+        low[column] = fit.least(column)
+    demands = {t: _Demand(*map(float, (best[c], low[c], high[c]))) for c, t in enumerate(tenants)}
+    for tenant, (column, density) in shapes.items():
+        by_node = min(float(best[column]) / (demands[tenant].best or math.inf), 1)
+        demands[tenant] = replace(demands[tenant], by_node=by_node, density=density)
+    return demands
 
 
-def _equations(rows: list[_Row], columns: Mapping[str, int]) -> tuple[Equations, Floats]:
-    """Also what each column is allocated. Tenants without a column share one more."""
-    width = len(columns) + 1
-    cells, term = np.unique(
-        [i * width + columns.get(t, width - 1) for i, row in enumerate(rows) for t in row.terms],
-        return_inverse=True,
-    )
-    vcores = np.bincount(term, [vcores for row in rows for vcores in row.terms.values()])
-    in_row, in_column = np.divmod(cells, width)
+def _alike(suspects: list[str], tenants: list[str], where: Mapping[str, list[int]]) -> list[str]:
+    """The suspects, and the tenants that are on much the same nodes as one."""
+    theirs = [set(where[suspect]) for suspect in suspects]
+
+    def overlap(rows: list[int], other: set[int]) -> float:
+        shared = len(other.intersection(rows))
+        return shared / (len(rows) + len(other) - shared)
+
+    return [t for t in tenants if any(overlap(where[t], other) >= _ALIKE for other in theirs)]
+
+
+def _merged(columns: list[_Column]) -> _Column:
+    rows, term = np.unique([row for its, _ in columns for row in its], return_inverse=True)
+    values = np.bincount(term, np.concatenate([values for _, values in columns]))
+    return rows.tolist(), np.asarray(values, dtype=np.float64)
+
+
+def _fit(rows: list[_Row], columns: list[_Column]) -> Fit:
+    in_row = np.concatenate([its for its, _ in columns])
+    in_column = np.repeat(np.arange(len(columns)), [len(its) for its, _ in columns])
     used = np.array([row.used for row in rows], dtype=float)
     # Containers vary independently, so the variance grows with how much runs.
-    noise = np.sqrt(np.maximum(np.bincount(in_row, vcores), used) * [row.vcores for row in rows])
-    saturated = np.array([row.saturated for row in rows])
-    equations = Equations(in_row, in_column, vcores / noise[in_row], used / noise, saturated)
-    return equations, np.asarray(np.bincount(in_column, vcores), dtype=np.float64)
+    running = np.maximum([sum(row.terms.values()) for row in rows], used)
+    noise = np.sqrt(running * [row.load.vcores for row in rows])
+    values = np.concatenate([values for _, values in columns]) / noise[in_row]
+    order, saturated = np.argsort(in_row), np.array([row.is_saturated for row in rows])
+    equations = Equations(in_row[order], in_column[order], values[order], used / noise, saturated)
+    return Fit(equations, assumed_noise=_ASSUMED_NOISE, sigmas=_SIGMAS)
 
 
 def _use(tenant: str, tally: _Tally, demand: _Demand, wanted: Mapping[_Row, float]) -> Use:
     best = low = high = certain = possible = 0.0
     for row in tally.rows:
-        vcores = row.terms[tenant]
+        vcores = demand.basis(tenant, row)
         others = max(wanted[row] - vcores * demand.best, 0)
         best += _granted(vcores * demand.best, others, row.room)
         low += _granted(vcores * demand.low, others, row.room)
         high += min(vcores * demand.high, row.room)
-        possible += row.room if row.used is None else row.used
-        certain += (row.used or 0) if len(row.terms) == 1 else 0
+        possible += (row.used or 0) if row.is_exact else row.room
+        certain += (row.used or 0) if row.is_exact and len(row.terms) == 1 else 0
     best, low, high = (
         (tally.metered_use + min(max(rest, certain), possible)) / tally.allocated
         for rest in (best, low, high)

@@ -1,5 +1,6 @@
 """Sparse least squares with no negative coefficient, where some totals are only lower bounds."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,7 @@ class Equations:
 
     rows: NDArray[np.intp]
     columns: NDArray[np.intp]  # Each from 0 to the last occurs, and at most once in a row.
-    values: Floats  # Positive.
+    values: Floats
     totals: Floats  # By row.
     at_least: NDArray[np.bool_]  # By row: the terms may add up to more than the total.
 
@@ -35,28 +36,24 @@ class Fit:
     """The best coefficients, and bounds that are `sigmas` standard errors away from them."""
 
     def __init__(self, equations: Equations, *, assumed_noise: float, sigmas: float) -> None:
-        self._equations = equations
+        self._equations, self._assumed_noise, self._sigmas = equations, assumed_noise, sigmas
         self._lengths = np.sqrt(np.bincount(equations.columns, equations.values**2))
         self._values = equations.values / self._lengths[equations.columns]
         self._best, _ = self._minimise(self._lengths)
         self._loss = self._loss_at(self._best)
-
-        variances = np.diag(np.linalg.inv(self._information()))
-        rank = len(variances) - _DAMPING * variances.sum()
-        spare = max(np.count_nonzero(~equations.at_least) - rank, 0)
-        noise = (self._loss + _ASSUMPTION_WEIGHT * assumed_noise**2) / (spare + _ASSUMPTION_WEIGHT)
-        self._tolerated = sigmas**2 * noise
-        margins = np.sqrt(self._tolerated * variances) / self._lengths
         self.coefficients: Floats = np.maximum(self._best, 0) / self._lengths
-        self.low: Floats = np.maximum(self.coefficients - margins, 0)
-        self.high: Floats = self.coefficients + margins
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The low and the high one of every column. They cost the cube of the columns' number."""
+        margins = np.sqrt(self._tolerated * self._variances) / self._lengths
+        return np.maximum(self.coefficients - margins, 0), self.coefficients + margins
 
     def least(self, column: int) -> float:
-        """A better `low`: the value below which the other columns cannot make up for this one.
+        """A closer low bound: the value below which no other columns can make up for this one.
 
         It also learns from the signs and the lower bounds, and costs a few more fits.
         """
-        point, value = self._best.copy(), self.low[column] * self._lengths[column]
+        point, value = self._best.copy(), self.bounds()[0][column] * self._lengths[column]
         for _ in range(_PROFILE_STEPS):
             point[column] = value
             point, settled = self._minimise(point, pinned=column)
@@ -67,7 +64,16 @@ class Fit:
             value += excess / slope  # The loss is convex, so its tangent never oversteps.
         return float(min(value / self._lengths[column], self.coefficients[column]))
 
-    def _information(self) -> Floats:
+    @functools.cached_property
+    def _tolerated(self) -> float:
+        """By how much the loss may rise within the bounds."""
+        counted = ~self._equations.at_least | (self._residuals(self._best) > 0)
+        spare = max(int(counted.sum() - (self._best > 0).sum()), 0)
+        assumed = _ASSUMPTION_WEIGHT * self._assumed_noise**2
+        return float(self._sigmas**2 * (self._loss + assumed) / (spare + _ASSUMPTION_WEIGHT))
+
+    @functools.cached_property
+    def _variances(self) -> Floats:
         """From the exact rows alone, which can only widen the bounds."""
         equations = self._equations
         matrix = _DAMPING * np.eye(len(self._lengths))
@@ -76,7 +82,7 @@ class Fit:
             terms = slice(starts[row], starts[row + 1])
             columns, values = equations.columns[terms], self._values[terms]
             matrix[columns[:, None], columns] += values[:, None] * values
-        return matrix
+        return np.array(np.diag(np.linalg.inv(matrix)), dtype=np.float64)
 
     def _minimise(self, point: Floats, pinned: int | None = None) -> tuple[Floats, bool]:
         """Newton's method on a loss made of quadratic pieces. Also says whether it settled."""

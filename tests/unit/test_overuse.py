@@ -91,9 +91,28 @@ def test_meters_are_taken_at_their_word():
     assert uses["b"].factor == 0.25
 
 
-def test_what_meters_leave_of_a_nodes_use_is_the_other_tenants():
-    uses = estimate([Load(VCORES, 10, {"a": Holding(4, 4, 1), "b": Holding(1)})])
-    assert uses["b"] == overuse.Use(1, 9, 9, 9, Method.ESTIMATED)
+def test_what_meters_leave_of_the_nodes_use_is_the_other_tenants():
+    uses = estimate([Load(VCORES, 10, {"a": Holding(4, 4, 1), "b": Holding(1)})] * 10)
+    assert (uses["b"].factor, uses["b"].method) == (pytest.approx(9), Method.ESTIMATED)
+    assert blamed(uses) == {"b"}
+
+
+def test_a_tenant_alone_on_a_node_is_known_unless_the_node_changed():
+    assert estimate([Load(VCORES, 9, {"a": Holding(1)})])["a"].low == 9
+    assert estimate([Load(VCORES, 9, {"a": Holding(1)}, changed=True)])["a"].low == 0
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_neighbour_is_not_blamed_for_a_tenant_that_takes_half_of_each_node(seed):
+    rng = np.random.default_rng(seed)
+    shared = half(rng)
+    found = [
+        Load(VCORES, load.used + 8, {**load.holdings, "hog": Holding(int(rng.integers(1, 4)))})
+        if there
+        else load
+        for there, load in zip(shared, loads(crowd(rng) | {"twin": shared}, {}, rng), strict=True)
+    ]
+    assert "twin" not in blamed(estimate(found))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -18,6 +18,8 @@ __all__ = ["BroadOveruseCheck"]
 
 _FEWEST_BROAD_NODES = 2  # One node is a large share of a tiny cluster, but no spread.
 _MOST_APPLICATIONS = 10
+_TURNOVER = 0.25  # Of a node's containers. If more came or went, its use is not that of the rest.
+_WAVE = 0.1  # Containers a node, by which the cluster grew as it was read.
 _COLUMNS = [
     Column("user", "User", "name"),
     Column("nodes", "Nodes", "number"),
@@ -70,8 +72,15 @@ class _Observation:
         is_spread = len(self.user.nodes) >= _FEWEST_BROAD_NODES
         return is_spread and self.broadness >= settings["yarn_overuse_broadness"]
 
-    def is_critical(self, factor: float, settings: Settings) -> bool:
-        hurts = self.excess(factor) >= settings["yarn_overuse_harm"]
+    def is_critical(self, settings: Settings) -> bool:
+        """The overuse must be sure. For its size the best estimate will do."""
+        return self._passes(self.use.low, self.use.factor or self.use.low, settings)
+
+    def may_be_critical(self, settings: Settings) -> bool:
+        return self._passes(self.use.high, self.use.high, settings)
+
+    def _passes(self, factor: float, size: float, settings: Settings) -> bool:
+        hurts = self.excess(size) >= settings["yarn_overuse_harm"]
         return bool(self.is_broad(settings) and factor > settings["yarn_overuse_factor"] and hurts)
 
 
@@ -139,10 +148,16 @@ def _loads(
                 allocated += before.allocated
                 metered, used = metered + before.metered, used + before.metered_use
             holdings[node][workload.tenant] = Holding(allocated, metered, used)
-    return [
-        Load(w.vcores, w.vcores_used if w.containers == w.containers_seen else None, holdings[w.id])
-        for w in workers.values()
-    ]
+    # Ordinary turnover is only noise. What is hidden, or came in a wave, could be put on others.
+    arrived = sum(worker.containers - worker.containers_seen for worker in workers.values())
+    is_steady = evidence.is_complete(WORKLOADS) and arrived <= _WAVE * len(workers)
+    loads = []
+    for worker in workers.values():
+        change = abs(worker.containers - worker.containers_seen)
+        is_usable = not change or (is_steady and change <= _TURNOVER * worker.containers_seen)
+        total = worker.vcores_used if is_usable else None
+        loads.append(Load(worker.vcores, total, holdings[worker.id], changed=change > 0))
+    return loads
 
 
 def _allocation(held: Amounts, node: Node, worker: Worker) -> float:
@@ -185,18 +200,16 @@ def _rows(observed: list[_Observation], live: Mapping[str, Node]) -> list[dict[s
 
 def _finding(each: _Observation, row: Mapping[str, Any], settings: Settings) -> Finding:
     user, use = each.user, each.use
-    is_critical = each.is_critical(use.low, settings)
+    is_critical = each.is_critical(settings)
     widest = [name for name, _ in user.applications.most_common(_MOST_APPLICATIONS)]
+    factor = use.factor or use.low
+    basis = f"estimated from the nodes' totals; at least {use.low:,.1f} times"
     if use.method is Method.MEASURED:
-        factor, basis = use.factor or use.low, "as its NodeManagers measure"
-        amount = f"{factor:,.1f}"
-    else:
-        factor, basis = use.low, "as estimated from the nodes' totals"
-        amount = f"at least {factor:,.1f}"
+        basis = "measured by the NodeManagers"
     message = (
-        f"Uses {amount} times the {use.allocated:,.0f} vcores that it is allocated, {basis}, on "
-        f"{len(user.nodes):,} of {count(each.live, 'node')} ({percent(each.broadness)}). "
-        f"The excess is {percent(each.excess(factor))} of those nodes' CPU."
+        f"Uses {factor:,.1f} times the {count(round(use.allocated), 'vcore')} that it is allocated "
+        f"({basis}), on {len(user.nodes):,} of {count(each.live, 'node')} "
+        f"({percent(each.broadness)}). The excess is {percent(each.excess(factor))} of their CPU."
     )
     if not is_critical:
         message += (
@@ -234,8 +247,7 @@ def _not_checked(
     doubtful = [
         each.user.name
         for each in observed
-        if each.is_critical(each.use.high, settings)
-        and not each.is_critical(each.use.low, settings)
+        if each.may_be_critical(settings) and not each.is_critical(settings)
     ]
     if doubtful:
         yield NotChecked(
