@@ -1,0 +1,73 @@
+"""How well the audit finds the DoS paper's attacker, from what YARN's API tells."""
+
+import functools
+import math
+from typing import Any, ClassVar
+
+from fairhop import settings
+from sim_harness.experiment import Experiment, Outcome, Plot, Table
+from sim_harness.experiments.overuse import claims
+from sim_harness.experiments.overuse.cases import Parameters, by_strength, hard_cases
+from sim_harness.experiments.overuse.scores import Result, Score, measure
+from sim_harness.experiments.papers import YARN_DOS
+
+__all__ = ["Overuse", "Parameters"]
+
+_COLUMNS = [
+    "Case",
+    "Attackers",
+    "Recall",
+    "Precision",
+    "Honest flagged",
+    "Missed silently",
+    "Runs in doubt",
+]
+_MODES = {"Without meters": "estimated", "With meters": "metered"}
+
+
+class Overuse(Experiment[Parameters]):
+    title = "Finding the tenant that is broad and overuses CPU"
+    paper = YARN_DOS
+    parameters = Parameters
+    quick: ClassVar = {"runs": 2, "strengths": [0.2, 0.5, 0.8], "hard_cases": False}
+
+    def run(self, parameters: Parameters, seed: int) -> Outcome:
+        values = settings.defaults(api_concurrency=1)
+        plain, hard = (
+            [measure(case, parameters, seed, values) for case in cases(parameters)]
+            for cases in (by_strength, hard_cases)
+        )
+        tables = [
+            Table(title, _COLUMNS, [_row(result, getattr(result, mode)) for result in plain + hard])
+            for title, mode in _MODES.items()
+        ]
+        plot = Plot(
+            "detection",
+            "Precision and recall of the critical finding, by the share of each of its nodes that "
+            "an attacker takes. The dotted line is the aim.",
+            functools.partial(_draw, results=plain),
+        )
+        return Outcome([*claims.of_strengths(plain), *claims.of_hard_cases(hard)], tables, [plot])
+
+
+def _row(result: Result, score: Score) -> list[float | str]:
+    return [
+        result.case.title,
+        score.attackers,
+        *("" if share is None else f"{share:.2f}" for share in (score.recall, score.precision)),
+        f"{score.blamed:,} of {score.honest:,}",
+        score.cleared,
+        f"{score.doubtful_runs:,} of {result.case.runs:,}",
+    ]
+
+
+def _draw(figure: Any, results: list[Result]) -> None:
+    strengths = [result.case.strength for result in results]
+    panels = figure.subplots(1, 2, sharey=True)
+    for axes, name in zip(panels, ("recall", "precision"), strict=True):
+        for (label, mode), style in zip(_MODES.items(), ("o-", "x--"), strict=True):
+            shares = [getattr(getattr(result, mode), name) for result in results]
+            axes.plot(strengths, [math.nan if s is None else s for s in shares], style, label=label)
+        axes.axhline(claims.TARGET, color="grey", linestyle=":", linewidth=1)
+        axes.set(title=name.capitalize(), xlabel="Attack strength", xlim=(0, 1), ylim=(-0.04, 1.04))
+    panels[1].legend(loc="lower right")

@@ -1,0 +1,65 @@
+"""The experiment's parameters, and the kinds of cluster that it audits."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+__all__ = ["Case", "Parameters", "by_strength", "hard_cases"]
+
+_Strength = Annotated[float, Meta(gt=0, le=0.99)]
+
+
+class Parameters(msgspec.Struct, frozen=True, kw_only=True):
+    runs: Annotated[int, Meta(ge=1, le=10_000)] = 30  # Clusters a case; half as many if hard.
+    nodes: Annotated[int, Meta(ge=4, le=10_000)] = 100
+    users: Annotated[int, Meta(ge=1, le=2000)] = 12
+    load: Annotated[float, Meta(ge=0, le=0.95)] = 0.6  # The share of the memory that is allocated.
+    noise: Annotated[float, Meta(gt=0, le=2)] = 0.5  # A container's deviation, over its mean use.
+    churn: Annotated[float, Meta(ge=0, le=1)] = 0.03  # Containers replaced during one reading.
+    strengths: Annotated[tuple[_Strength, ...], Meta(min_length=1)] = (0.2, 0.3, 0.5, 0.8, 0.9)
+    hard_cases: bool = True
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    title: str
+    runs: int
+    nodes: int
+    users: int
+    load: float
+    strength: float = 0  # The share of each of its nodes that an attacker takes. 0: there is none.
+    everywhere: bool = False
+    shadowed: bool = False  # An honest job has exactly the attacker's placement.
+    threads: int = 0  # That one honest job keeps busy in each container of one vcore.
+    limit: str | None = None  # Why placement alone cannot be expected to show the attacker.
+
+
+def by_strength(p: Parameters) -> list[Case]:
+    return [
+        Case(f"strength-{s:g}", f"Strength {s:g}", p.runs, p.nodes, p.users, p.load, strength=s)
+        for s in sorted(set(p.strengths))
+    ]
+
+
+def hard_cases(p: Parameters) -> list[Case]:
+    if not p.hard_cases:
+        return []
+    calm = Case("calm", "No attacker", -(-p.runs // 2), p.nodes, p.users, p.load)
+    attack = replace(calm, strength=0.5)
+    full = "A saturated node shows only that its users together want all of it."
+    few = "There are too few nodes for so many users."
+    alike = "The nodes' totals cannot part users that are on the same nodes."
+    everywhere = replace(attack, everywhere=True, limit=f"No node is free of it. {full}")
+    return [
+        calm,
+        replace(attack, id="busy", title="95% allocated", load=0.95, limit=full),
+        replace(everywhere, id="everywhere", title="On every node"),
+        replace(everywhere, id="everywhere-strong", title="On every node, at 0.8", strength=0.8),
+        replace(attack, id="shadowed", title="Honest twin", shadowed=True, limit=alike),
+        replace(attack, id="small", title="20 nodes", nodes=20, limit=few),
+        replace(attack, id="crowded", title="Two users a node", users=2 * p.nodes, limit=few),
+        replace(calm, id="threads", title="Honest job of 4 threads", threads=4),
+    ]

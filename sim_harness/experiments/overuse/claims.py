@@ -1,0 +1,72 @@
+"""What we ask of the check. The paper proposes no detector, so every claim is ours."""
+
+from collections.abc import Iterator
+
+from sim_harness.experiment import Basis, Claim
+from sim_harness.experiments.overuse.scores import Result, Score
+
+__all__ = ["TARGET", "of_hard_cases", "of_strengths"]
+
+TARGET = 0.95
+_STRONG = 0.5
+_INTENT = "It does overuse, and nothing that YARN reports tells that from an attack."
+
+
+def of_strengths(results: list[Result]) -> Iterator[Claim]:
+    strong = [result for result in results if result.case.strength >= _STRONG]
+    for name, words, score in (
+        ("estimated", "without meters", sum((r.estimated for r in strong), Score())),
+        ("metered", "with meters", sum((r.metered for r in strong), Score())),
+    ):
+        where = f"From strength {_STRONG}, {words},"
+        flagged = score.found + score.blamed
+        yield from _share(
+            f"precision-{name}", f"{where} those flagged are attackers.", score.found, flagged
+        )
+        yield from _share(
+            f"recall-{name}", f"{where} attackers are flagged.", score.found, score.attackers
+        )
+    total = sum((result.estimated for result in results), Score())
+    statement = "An estimate's bounds hold the true use."
+    yield from _share("bounds", statement, total.within_bounds, total.estimates)
+
+
+def of_hard_cases(results: list[Result]) -> Iterator[Claim]:
+    attacked = [result for result in results if result.case.strength]
+    for result in attacked:
+        case, score = result.case, result.estimated
+        statement = f"{case.title}: attackers are flagged without meters."
+        yield from _share(case.id, statement, score.found, score.attackers, case.limit)
+    metered = sum((result.metered for result in attacked), Score())
+    statement = "In those cases, attackers are flagged with meters."
+    yield from _share("hard-metered", statement, metered.found, metered.attackers)
+    total = sum((result.estimated for result in attacked), Score())
+    statement = "In those cases, without meters, an attacker is reported or its use is not checked."
+    yield from _share("hard-doubted", statement, total.attackers - total.cleared, total.attackers)
+    both = sum((r.estimated + r.metered for r in results if not r.case.threads), Score())
+    statement = "In those cases and with no attacker, those flagged are attackers."
+    yield from _share("hard-precision", statement, both.found, both.found + both.blamed)
+    for result in results:
+        if result.case.threads:
+            runs, statement = (
+                result.case.runs,
+                f"{result.case.title}: it is not flagged, with meters.",
+            )
+            yield from _share("threads", statement, runs - result.metered.blamed, runs, _INTENT)
+
+
+def _share(
+    name: str, statement: str, part: int, whole: int, gap: str | None = None
+) -> Iterator[Claim]:
+    """No claim if there was nothing to count."""
+    if whole:
+        holds = part / whole >= TARGET
+        yield Claim(
+            id=name,
+            statement=statement,
+            published=None,
+            measured=f"{part / whole:.1%} ({part:,} of {whole:,}; the aim is {TARGET:.0%})",
+            basis=Basis.OURS,
+            holds=holds,
+            known_gap=None if holds else gap,
+        )
