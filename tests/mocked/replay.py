@@ -1,6 +1,7 @@
 """Serves what real Hadoop daemons answered, through requests_mock. docs/lab.md has the scene."""
 
 import functools
+import json
 import re
 from datetime import datetime, timedelta, timezone
 from email.utils import format_datetime
@@ -20,6 +21,7 @@ UNKNOWN = "application_1_0001"
 NODE_HOSTS = "127.0.0.0/24"
 NODE_URLS = {f"nm{n}": f"http://127.0.0.{20 + n}:18042" for n in range(1, 7)}
 API = "/ws/v1/cluster"
+_COLUMNS = ("key", "value", "isFinal", "resource")
 
 
 class Replay:
@@ -91,7 +93,8 @@ def _load(version, scheduler):
     }
     for daemon in (recording["url"], *NODE_URLS.values()):
         groups = (each["properties"] for each in recording["conf"] if daemon in each["daemons"])
-        body = '{"properties":[' + ",".join(text for group in groups for text in group) + "]}"
+        rows = (json.loads(row) for group in groups for row in group)
+        body = json.dumps({"properties": [dict(zip(_COLUMNS, row, strict=True)) for row in rows]})
         answer = {"status": 200, "headers": {"Content-Type": "application/json"}, "body": body}
         for user in (ADMIN, STRANGER):
             answers[(False, *_key(user, "GET", f"{daemon}/conf"))] = answer

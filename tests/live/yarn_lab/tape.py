@@ -31,7 +31,8 @@ class Tape:
     def add_conf(self, daemon, answer):
         for each in answer.json()["properties"]:
             if not each["resource"].endswith("-default.xml") or _DEFAULTS.match(each["key"]):
-                self._daemons[_anonymous(json.dumps(each, separators=(",", ":")))].append(daemon)
+                row = json.dumps([each[name] for name in ("key", "value", "isFinal", "resource")])
+                self._daemons[_anonymous(row)].append(daemon)
 
     def save(self, path, **facts):
         answers = [
@@ -41,7 +42,7 @@ class Tape:
         conf = defaultdict(list)
         for text, daemons in sorted(self._daemons.items()):
             conf[" ".join(daemons)].append(text)
-        groups = [{"daemons": key.split(), "properties": texts} for key, texts in conf.items()]
+        groups = [{"daemons": key, "properties": texts} for key, texts in conf.items()]
         whole = {**facts, "answers": answers, "conf": groups}
         path.parent.mkdir(exist_ok=True)
         path.write_text(
