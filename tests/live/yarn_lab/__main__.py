@@ -5,7 +5,7 @@ import signal
 import sys
 
 from tests.live.processes import LabError
-from tests.live.yarn_lab import config, lab, layout, load, record
+from tests.live.yarn_lab import config, lab, layout, load, record, secure
 from tests.live.yarn_lab.client import Client
 
 
@@ -13,6 +13,11 @@ def up(args):
     print(f"Starting Hadoop {layout.VERSION}, in about a minute.", file=sys.stderr)
     lab.up(config.Setup(args.scheduler, args.ha))
     print(f"fairhop audit --yarn {lab.urls()} --yarn-user {layout.ADMIN}")
+
+
+def down(args):
+    lab.down()
+    secure.down()  # In case its tests were cut short.
 
 
 def status(args):
@@ -45,7 +50,7 @@ def parse():
     sub = command("up", "start a new, empty cluster", up)
     sub.add_argument("--scheduler", choices=config.SCHEDULERS, default="capacity")
     sub.add_argument("--ha", action="store_true", help="two ResourceManagers, and ZooKeeper")
-    command("down", "stop it", lambda args: lab.down())
+    command("down", "stop it", down)
     command("status", "list its processes", status)
     command("clear", "kill every application", lambda args: lab.clear())
     sub = command("hold", "start an application that holds a container on each NODE", hold)
