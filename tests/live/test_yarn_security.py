@@ -70,6 +70,13 @@ def test_without_a_ticket_it_says_to_run_kinit(monkeypatch, tmp_path):
     assert message.endswith(f"{secure.URL} asks for Kerberos, and there is no ticket; run kinit")
 
 
+def test_the_kdcs_own_refusal_is_passed_on(requests_mock):
+    url = "https://stranger.invalid"
+    challenge = {"WWW-Authenticate": "Negotiate"}
+    requests_mock.get(f"{url}/ws/v1/cluster/info", status_code=401, headers=challenge)
+    assert "not found in Kerberos database" in failure(client(url))
+
+
 def test_without_the_authority_it_names_the_option():
     message = failure(client(ca_file=None))
     assert f"{secure.URL} is not trusted (certificate verify failed: unable to get" in message

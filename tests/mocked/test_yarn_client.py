@@ -182,6 +182,7 @@ class TestFaults:
             (200, '{"servers": []}', "gave an answer of an unknown shape (no 'apps')"),
             (302, "", "answered 302, a redirect, such as to a login page"),
             (401, LOGIN_PAGE, "answered 401 (Sign in): it accepts neither simple"),
+            (401, '{"message": "No.", "status": "401"}', "answered 401 (No): it accepts neither"),
             (500, "<html><title>Error 500 Broken</title></html>", "answered 500 (Broken)"),
             (
                 500,

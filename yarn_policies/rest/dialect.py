@@ -103,7 +103,8 @@ def _refusal(answer: Answer) -> CallError:
     try:
         body = loads(answer.content)
         remote = body.get("RemoteException", body)
-        name, text = remote["exception"], str(remote.get("message") or remote["exception"])
+        name = remote.get("exception")  # Jetty's own errors have only a message.
+        text = str(remote.get("message") or remote["exception"])
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
         name = None
         if "<" in text:

@@ -217,7 +217,10 @@ def node_containers(body: Any) -> list[Container]:
 
 
 def container_use(body: Any) -> dict[str, float]:
-    """The vcores that each container uses, from a NodeManager's /jmx. A bean may be empty."""
+    """The vcores that each container uses, from a NodeManager's /jmx.
+
+    Each is a mean since the bean was last read, and is cached for ten seconds. A new bean is empty.
+    """
     return {
         bean["name"].rpartition("ContainerResource_")[2]: bean["MilliVcoreUsageAvgMilliVcores"]
         / 1000

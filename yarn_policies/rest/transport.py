@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from http.cookiejar import DefaultCookiePolicy
 from typing import Any, Protocol
+from urllib.parse import urlsplit
 
 import requests
 
@@ -89,7 +90,7 @@ class Http:
             response = call(headers={"Cookie": f"hadoop.auth={cookie}"} if cookie else {})
             if _wants_kerberos(response):
                 response.close()
-                response = call(auth=_kerberos())
+                response = call(headers={"Authorization": _negotiate(daemon)})
             with response:
                 content = _read(response)
         except requests.RequestException as error:
@@ -109,11 +110,6 @@ class Http:
 
     def _failure(self, error: requests.RequestException) -> CallError:
         cause = printable(calls.cause(error))
-        if type(error).__name__ == "SPNEGOExchangeError":
-            if "No credentials were supplied" in str(error):
-                return CallError("asks for Kerberos, and there is no ticket; run kinit")
-            reason = printable(str(error).rpartition("): ")[2].strip())
-            return CallError(f"asks for Kerberos, and no ticket for it could be had ({reason})")
         if isinstance(error, requests.exceptions.SSLError):
             if "certificate verify failed" in cause:
                 return CallError(f"is not trusted ({cause}); see --yarn-ca-file")
@@ -154,12 +150,22 @@ def _wants_kerberos(response: requests.Response) -> bool:
     return response.status_code == 401 and "negotiate" in challenge.lower()
 
 
-def _kerberos() -> Any:
+def _negotiate(daemon: str) -> str:
+    """As an `auth`, the library would hide why there is no ticket and call again without one."""
     try:
-        from requests_gssapi import HTTPSPNEGOAuth
+        from requests_gssapi import HTTPSPNEGOAuth, exceptions
     except ImportError:
         raise CallError("asks for Kerberos, which needs fairhop's [kerberos] extra") from None
-    return HTTPSPNEGOAuth(opportunistic_auth=True)
+    try:
+        host = urlsplit(daemon).hostname
+        return str(HTTPSPNEGOAuth().generate_request_header(None, host, is_preemptive=True))
+    except exceptions.SPNEGOExchangeError as error:
+        if "No credentials were supplied" in str(error):
+            raise CallError("asks for Kerberos, and there is no ticket; run kinit") from error
+        reason = printable(str(error).rpartition("): ")[2].strip())
+        raise CallError(
+            f"asks for Kerberos, and no ticket for it could be had ({reason})"
+        ) from error
 
 
 def _checked(ca_file: str) -> str:
