@@ -63,7 +63,8 @@ $(VENV)/.lint: $(VENV)/.test lint-requirements.txt
 	$(INSTALL) --requirement lint-requirements.txt
 	touch $@
 
+# gssapi has no wheel, and optimising it takes minutes.
 $(VENV)/.lab: $(VENV)/.test tests/live/requirements.txt
 	tests/live/install-packages.sh lab
-	$(INSTALL) --requirement tests/live/requirements.txt
+	CFLAGS='-O0 -g0' $(INSTALL) --requirement tests/live/requirements.txt
 	touch $@
