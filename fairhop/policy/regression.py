@@ -17,6 +17,7 @@ _SETTLED = 1e-7
 _MOST_STEPS = 60
 _MOST_INNER_STEPS = 300
 _PROFILE_STEPS = 5
+_SMALL_MATRIX = 64
 # The assumed noise counts as so many equations, so that a few that agree by luck prove nothing.
 _ASSUMPTION_WEIGHT = 3
 
@@ -82,7 +83,9 @@ class Fit:
             terms = slice(starts[row], starts[row + 1])
             columns, values = equations.columns[terms], self._values[terms]
             matrix[columns[:, None], columns] += values[:, None] * values
-        return np.array(np.diag(np.linalg.inv(matrix)), dtype=np.float64)
+        factor = np.asarray(np.linalg.cholesky(matrix), dtype=np.float64)
+        _invert_lower(factor)
+        return np.asarray(np.einsum("ij,ij->j", factor, factor), dtype=np.float64)
 
     def _minimise(self, point: Floats, pinned: int | None = None) -> tuple[Floats, bool]:
         """Newton's method on a loss made of quadratic pieces. Also says whether it settled."""
@@ -149,3 +152,15 @@ class Fit:
     def _gather(self, values: Floats, by_row: Floats) -> Floats:
         terms = values * by_row[self._equations.rows]
         return np.asarray(np.bincount(self._equations.columns, terms), dtype=np.float64)
+
+
+def _invert_lower(matrix: Floats) -> None:
+    """In place, by halves. numpy's own inverse makes no use of a triangle's zeros."""
+    if len(matrix) <= _SMALL_MATRIX:
+        matrix[:] = np.linalg.inv(matrix)
+        return
+    half = len(matrix) // 2
+    first, second = matrix[:half, :half], matrix[half:, half:]
+    _invert_lower(first)
+    _invert_lower(second)
+    matrix[half:, :half] = -second @ matrix[half:, :half] @ first

@@ -3,6 +3,7 @@ import pytest
 
 from fairhop.policy import overuse
 from fairhop.policy.overuse import Holding, Load, Method, estimate
+from fairhop.policy.regression import Equations, Fit
 
 VCORES = 16
 SEEDS = range(5)
@@ -143,3 +144,15 @@ def test_past_the_limit_on_tenants_the_narrowest_are_unknown(mocker):
     uses = estimate(loads(crowd(rng) | narrow | {"hog": half(rng)}, {"hog": 6}, rng))
     assert blamed(uses) == {"hog"}
     assert {t for t, use in uses.items() if use.method is Method.UNKNOWN} == set(narrow)
+
+
+def test_the_bounds_of_many_columns_are_those_of_plain_least_squares():
+    rng = np.random.default_rng(1)
+    matrix = rng.random((400, 150)) * (rng.random((400, 150)) < 0.1)
+    totals = matrix @ np.full(150, 5) + rng.normal(0, 0.1, 400)
+    rows, columns = np.nonzero(matrix)
+    equations = Equations(rows, columns, matrix[rows, columns], totals, np.zeros(400, bool))
+    fit = Fit(equations, assumed_noise=0.1, sigmas=1)
+    errors = 0.1 * np.sqrt(np.diag(np.linalg.inv(matrix.T @ matrix)))
+    assert fit.coefficients == pytest.approx(np.linalg.lstsq(matrix, totals, None)[0], abs=1e-3)
+    assert fit.bounds()[1] - fit.coefficients == pytest.approx(errors, rel=0.1)
