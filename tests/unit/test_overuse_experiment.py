@@ -21,7 +21,7 @@ def test_an_attacker_takes_its_strength_of_a_node(strength):
 def test_the_quick_run_meets_its_aims_and_draws(fairhop, tmp_path):
     result = fairhop("sim", "run", "overuse", "--quick", "-f", "json", "--plots", tmp_path)
     claims = {claim["id"]: (claim["basis"], claim["holds"]) for claim in result.json["claims"]}
-    assert {"precision-estimated", "recall-estimated", "recall-metered"} <= claims.keys()
+    assert {"precision-estimated", "recall-0.5", "recall-metered"} <= claims.keys()
     assert set(claims.values()) == {("ours", True)}
     assert (tmp_path / "overuse-detection.png").read_bytes().startswith(b"\x89PNG")
 

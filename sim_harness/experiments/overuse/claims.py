@@ -9,23 +9,24 @@ __all__ = ["TARGET", "of_hard_cases", "of_strengths"]
 
 TARGET = 0.95
 _STRONG = 0.5
+_SATURATION = "Strong attackers can saturate so many nodes that too few are left to compare with."
 _INTENT = "It does overuse, and nothing that YARN reports tells that from an attack."
 
 
 def of_strengths(results: list[Result]) -> Iterator[Claim]:
     strong = [result for result in results if result.case.strength >= _STRONG]
-    for name, words, score in (
-        ("estimated", "without meters", sum((r.estimated for r in strong), Score())),
-        ("metered", "with meters", sum((r.metered for r in strong), Score())),
-    ):
-        where = f"From strength {_STRONG}, {words},"
-        flagged = score.found + score.blamed
-        yield from _share(
-            f"precision-{name}", f"{where} those flagged are attackers.", score.found, flagged
-        )
-        yield from _share(
-            f"recall-{name}", f"{where} attackers are flagged.", score.found, score.attackers
-        )
+    estimated = sum((result.estimated for result in strong), Score())
+    metered = sum((result.metered for result in strong), Score())
+    for name, words, score in (("estimated", "without", estimated), ("metered", "with", metered)):
+        statement = f"From strength {_STRONG}, {words} meters, those flagged are attackers."
+        yield from _share(f"precision-{name}", statement, score.found, score.found + score.blamed)
+    statement = f"From strength {_STRONG}, with meters, attackers are flagged."
+    yield from _share("recall-metered", statement, metered.found, metered.attackers)
+    for result in strong:  # One by one, since a sum would hide a miss.
+        case, score = result.case, result.estimated
+        statement = f"At strength {case.strength:g}, without meters, attackers are flagged."
+        gap = _SATURATION if case.strength > _STRONG else None
+        yield from _share(f"recall-{case.strength:g}", statement, score.found, score.attackers, gap)
     total = sum((result.estimated for result in results), Score())
     statement = "An estimate's bounds hold the true use."
     yield from _share("bounds", statement, total.within_bounds, total.estimates)
