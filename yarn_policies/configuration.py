@@ -6,8 +6,6 @@ from typing import Any
 from yarn_policies.conf import Properties, UnknownValue
 from yarn_policies.sections import Configuration, Origin
 
-__all__ = ["MANAGER_KEYS", "NODE_KEYS", "keep", "properties_of"]
-
 _NM = "yarn.nodemanager."
 _LCE = f"{_NM}linux-container-executor."
 
@@ -24,6 +22,7 @@ MINIMUM_VCORES = "yarn.scheduler.minimum-allocation-vcores"
 RESOURCE_TYPES = "yarn.resource-types"
 ROOT_ADMINISTRATORS = "yarn.scheduler.capacity.root.acl_administer_queue"
 ROOT_QUEUES = "yarn.scheduler.capacity.root.queues"
+SCHEDULER = "yarn.resourcemanager.scheduler.class"
 # Where one is set, it wins over the older property for the same value.
 TYPED = {
     INCREMENT_MEMORY: f"{RESOURCE_TYPES}.memory-mb.increment-allocation",

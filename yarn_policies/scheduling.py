@@ -9,8 +9,17 @@ from fairhop.words import quoted
 from yarn_policies import configuration as keys
 from yarn_policies.conf import Properties, UnknownValue
 
-__all__ = ["DEFAULT_CALCULATOR", "DOMINANT_CALCULATOR", "counts_cpu", "smallest_container"]
+__all__ = [
+    "CAPACITY_SCHEDULER",
+    "DEFAULT_CALCULATOR",
+    "DOMINANT_CALCULATOR",
+    "counts_cpu",
+    "smallest_container",
+]
 
+CAPACITY_SCHEDULER = (
+    "org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler"
+)
 DEFAULT_CALCULATOR = "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator"
 DOMINANT_CALCULATOR = "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator"
 

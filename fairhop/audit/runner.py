@@ -16,6 +16,7 @@ from fairhop.audit.check import Check, Evidence
 from fairhop.audit.findings import Finding, NotChecked, Severity, Table
 from fairhop.audit.usage import TenantUsage
 from fairhop.errors import FairhopError
+from fairhop.garbage import collected_seldom
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, WORKLOADS, Amounts, Site, Snapshot, Status
 
@@ -56,6 +57,7 @@ class Report(msgspec.Struct, kw_only=True):
         return any(finding.severity.rank >= at_least.rank for finding in self.findings)
 
 
+@collected_seldom()
 def run(
     snapshot: Snapshot,
     settings: Settings | None = None,

@@ -43,18 +43,12 @@ class ModelCluster:
         self.now, self.started = now, now - timedelta(days=30)
         self.id = int(self.started.timestamp() * 1000)
         self.settings = dict(_STOCK)
+        self.schedules_cpu = schedules_cpu
         self.queues = {"default": Queue("default")}
         self.nodes: dict[str, Node] = {}  # By host.
         self.applications: dict[str, Application] = {}
         if meters:
             self.settings[_METER_PERIOD] = "10000"
-        if schedules_cpu:
-            calculator = f"{_YARN}util.resource.DominantResourceCalculator"
-            self.settings[configuration.CALCULATOR] = calculator
-
-    @property
-    def schedules_cpu(self) -> bool:
-        return "Dominant" in self.settings.get(configuration.CALCULATOR, "")
 
     def is_monitored(self, node: Node) -> bool:
         return self._setting(node, configuration.MONITOR) == "true"

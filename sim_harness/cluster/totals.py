@@ -1,5 +1,6 @@
 """The JSON that adds the cluster up: its metrics, and the Capacity Scheduler's queues."""
 
+import math
 from collections import Counter, defaultdict
 
 from sim_harness.cluster.model import ModelCluster
@@ -7,6 +8,8 @@ from sim_harness.cluster.records import Container, Queue
 from sim_harness.cluster.views import Json, held, listing, resource
 
 __all__ = ["metrics", "scheduler"]
+
+_FOR_MASTERS = 0.1
 
 
 def metrics(cluster: ModelCluster) -> Json:
@@ -84,6 +87,7 @@ def _leaf(cluster: ModelCluster, queue: Queue, whole: tuple[int, int]) -> Json:
         {"username": user, "resourcesUsed": resource(*held(its)), "userWeight": 1.0}
         for user, its in by_user.items()
     ]
+    memory, vcores = (math.ceil(_FOR_MASTERS * queue.maximum * amount) for amount in whole)
     return _queue(queue, whole) | {
         "type": "capacitySchedulerLeafQueueInfo",
         "queuePath": f"root.{queue.name}",
@@ -91,6 +95,7 @@ def _leaf(cluster: ModelCluster, queue: Queue, whole: tuple[int, int]) -> Json:
         "nodeLabels": ["*"],
         "orderingPolicyInfo": "fifo",
         "resourcesUsed": resource(*held([c for its in by_user.values() for c in its])),
+        "AMResourceLimit": resource(memory, vcores if cluster.schedules_cpu else 1),
         "userLimitFactor": float(queue.user_limit_factor),
         "users": listing("user", users),
     }

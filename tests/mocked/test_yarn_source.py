@@ -64,6 +64,7 @@ def test_each_release_and_scheduler_shows_the_scene(audit, requests_mock, versio
 def test_fifo_has_no_cpu_to_take_a_share_of(audit, requests_mock):
     report = audit(Replay(requests_mock, "3.4.2", "fifo"))
     assert "FIFO" in findings(report, "yarn.cpu-unscheduled")[0]["message"]
+    assert "under FIFO everyone" in findings(report, "yarn.open-acls")[0]["message"]
     assert report["sites"][0]["capacity"] == {"memory_mb": 6 * 8192}
     assert rows(report, "user_exposure")["(anyone)"]["containers"] == 48
 

@@ -2,7 +2,7 @@ import pytest
 
 from fairhop import audit, plugins
 from fairhop.snapshot import Snapshot
-from sim_harness import demo_cloud
+from sim_harness import demo_cloud, demo_cluster
 from sim_harness.experiments.locality import Locality
 from tests.samples import NOW
 
@@ -37,8 +37,9 @@ def test_a_seed_decides_the_outcome(fairhop):
     assert first["tables"] != other["tables"]
 
 
-def test_the_audit_finds_what_the_demo_planted_and_nothing_else():
-    site, problems = demo_cloud.build(NOW)
+@pytest.mark.parametrize("scene", [demo_cloud, demo_cluster])
+def test_the_audit_finds_what_the_demo_planted_and_nothing_else(scene):
+    site, problems = scene.build(NOW)
     found = {
         (finding.check, finding.subject.id) for finding in audit.run(Snapshot([site])).findings
     }

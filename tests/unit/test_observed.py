@@ -54,7 +54,7 @@ def test_broad_overuse_is_critical(meters, method):
     job = cluster.run("mallory", nodes[::2], wants=8)
     report = audit_of(cluster, node_managers=True)
     assert verdicts(report) == {"mallory": "critical"}
-    assert report.findings[0].remedy.endswith(f"fairhop terminate --yarn URL {job.id}")
+    assert f"`fairhop terminate --yarn URL {job.id} --apply`" in report.findings[0].remedy
     first = report.tables[0].rows[0]
     assert (first["user"], first["method"]) == ("mallory", method)
     assert first["factor"] == pytest.approx(7.7, abs=0.7)

@@ -14,6 +14,7 @@ from yarn_policies.checks.base import (
     to_set,
 )
 from yarn_policies.conf import UnknownValue, submitters
+from yarn_policies.scheduling import CAPACITY_SCHEDULER
 from yarn_policies.sections import CLUSTER, MANAGER_SETTINGS
 
 __all__ = ["OpenAclsCheck"]
@@ -40,6 +41,9 @@ class OpenAclsCheck(YarnCheck):
                     mend[key] = "yarn"
             except UnknownValue as error:
                 yield NotChecked(reason=str(error), partly=True)
+        if evidence[CLUSTER][0].scheduler == "fifo":
+            reasons.append("under FIFO everyone administers the queue")
+            mend[keys.SCHEDULER] = CAPACITY_SCHEDULER
         yield from doubts(evidence[MANAGER_SETTINGS])
         if not mend:
             return

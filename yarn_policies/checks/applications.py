@@ -11,7 +11,7 @@ from fairhop.settings import Settings
 from fairhop.units import format_amounts, format_duration
 from fairhop.words import count
 from yarn_policies import conditions
-from yarn_policies.checks.base import Result, YarnCheck
+from yarn_policies.checks.base import Result, YarnCheck, terminate_command
 from yarn_policies.sections import APPLICATIONS, METERS, SPELLS, Application, Condition
 
 __all__ = ["KEEP_TAG", "UNFINISHED_KILL", "IdleCheck", "StuckCheck", "UnfinishedKillCheck", "leak"]
@@ -20,7 +20,6 @@ UNFINISHED_KILL = "unfinished-kill"
 KEEP_TAG = "fairhop:keep"
 
 _BUSY_VCORES = 0.1  # More than a master needs to keep itself alive.
-_IF_UNWANTED = "If its owner no longer wants it: `fairhop terminate --yarn URL {} --apply`."
 
 
 def leak(application: Application, kind: str | None, age: timedelta | None) -> Leak:
@@ -142,7 +141,7 @@ class StuckCheck(_ApplicationCheck):
             else:
                 message = f"It has been {app.state} for {lasted}: {_reason(app)}."
                 remedy = "Mend what it waits for."
-            yield case.finding(Severity.WARNING, message, f"{remedy} {_IF_UNWANTED.format(app.id)}")
+            yield case.finding(Severity.WARNING, message, f"{remedy} {_if_unwanted(app)}")
 
 
 class IdleCheck(_ApplicationCheck):
@@ -156,8 +155,12 @@ class IdleCheck(_ApplicationCheck):
                 yield case.finding(
                     Severity.INFO,  # A notebook or a service may be so by design.
                     f"It has held {held} for {format_duration(case.lasted)}, and asks for nothing.",
-                    _IF_UNWANTED.format(case.application.id),
+                    _if_unwanted(case.application),
                 )
+
+
+def _if_unwanted(application: Application) -> str:
+    return f"If its owner no longer wants it: {terminate_command(application.id)}."
 
 
 def _reason(application: Application) -> str:

@@ -1,6 +1,7 @@
 """What YARN's checks share."""
 
 import abc
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 
 from fairhop.audit import Check, Evidence, Finding, NotChecked, Subject, Table
@@ -9,7 +10,15 @@ from yarn_policies.conf import Properties, UnknownValue
 from yarn_policies.configuration import properties_of
 from yarn_policies.sections import CLUSTER, MANAGER_SETTINGS, PLATFORM, Configuration
 
-__all__ = ["Result", "YarnCheck", "cluster_subject", "doubts", "manager_properties", "to_set"]
+__all__ = [
+    "Result",
+    "YarnCheck",
+    "cluster_subject",
+    "doubts",
+    "manager_properties",
+    "terminate_command",
+    "to_set",
+]
 
 Result = Finding | NotChecked | Table
 
@@ -43,6 +52,10 @@ def manager_properties(evidence: Evidence) -> Properties:
 def doubts(configurations: Iterable[Configuration]) -> Iterator[NotChecked]:
     for doubt in dict.fromkeys(each.doubt for each in configurations if each.doubt):
         yield NotChecked(reason=doubt, partly=True)
+
+
+def terminate_command(application: str) -> str:
+    return f"`fairhop terminate --yarn URL {shlex.quote(application)} --apply`"
 
 
 def to_set(properties: Mapping[str, str]) -> str:

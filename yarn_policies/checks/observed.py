@@ -12,6 +12,7 @@ from fairhop.policy.overuse import Holding, Load, Method, Use
 from fairhop.settings import Settings
 from fairhop.snapshot import CPU, MEMORY, NODES, WORKLOADS, Amounts, Node
 from fairhop.words import count, percent, some
+from yarn_policies.checks.base import terminate_command
 from yarn_policies.sections import METERS, PLATFORM, WORKERS, Worker
 
 __all__ = ["BroadOveruseCheck"]
@@ -216,11 +217,11 @@ def _finding(each: _Observation, row: Mapping[str, Any], settings: Settings) -> 
             " That is too little to hurt." if each.is_broad(settings) else " It is not broad."
         )
     remedy = (
-        "Turn on CPU enforcement (see yarn.cpu-unenforced), or ask the owner to request the vcores "
-        "that it uses."
+        "Turn on CPU enforcement (see `yarn.cpu-unenforced`), or ask the owner to request the "
+        "vcores that it uses."
     )
     if is_critical:
-        remedy += f" To end its widest application: fairhop terminate --yarn URL {widest[0]}"
+        remedy += f" To end its widest application: {terminate_command(widest[0])}."
     return Finding(
         severity=Severity.CRITICAL if is_critical else Severity.INFO,
         subject=Subject("user", user.name, user.name),

@@ -7,9 +7,16 @@ from fairhop.audit import Evidence, Finding, Severity
 from fairhop.settings import Settings
 from fairhop.words import count, some
 from yarn_policies import configuration as keys
-from yarn_policies.checks.base import Result, YarnCheck, cluster_subject, doubts, manager_properties
+from yarn_policies.checks.base import (
+    Result,
+    YarnCheck,
+    cluster_subject,
+    doubts,
+    manager_properties,
+    to_set,
+)
 from yarn_policies.conf import UnknownValue
-from yarn_policies.scheduling import DOMINANT_CALCULATOR, counts_cpu
+from yarn_policies.scheduling import CAPACITY_SCHEDULER, DOMINANT_CALCULATOR, counts_cpu
 from yarn_policies.sections import (
     CLUSTER,
     GPU,
@@ -21,7 +28,6 @@ from yarn_policies.sections import (
 
 __all__ = ["CpuUnscheduledCheck", "GpuUnscheduledCheck", "cpu_fault", "gpu_fault", "has_gpus"]
 
-_SCHEDULERS = "org.apache.hadoop.yarn.server.resourcemanager.scheduler"
 _RESTART = "and restart the ResourceManager"
 
 
@@ -44,16 +50,9 @@ def cpu_fault(evidence: Evidence) -> _Fault | None:
             {keys.CALCULATOR: DOMINANT_CALCULATOR},
         )
     if scheduler == "fifo":
-        capacity = f"{_SCHEDULERS}.capacity.CapacityScheduler"
-        return _Fault(
-            "the FIFO scheduler counts memory alone",
-            f"Set `yarn.resourcemanager.scheduler.class={capacity}` and "
-            f"`{keys.CALCULATOR}={DOMINANT_CALCULATOR}`, {_RESTART}.",
-            {
-                "yarn.resourcemanager.scheduler.class": capacity,
-                keys.CALCULATOR: DOMINANT_CALCULATOR,
-            },
-        )
+        mend = {keys.SCHEDULER: CAPACITY_SCHEDULER, keys.CALCULATOR: DOMINANT_CALCULATOR}
+        remedy = f"Set {to_set(mend)}, {_RESTART}."
+        return _Fault("the FIFO scheduler counts memory alone", remedy, mend)
     if scheduler is None or not evidence[QUEUES]:
         raise UnknownValue("the scheduler or its queues are not known")
     if by_memory := [queue.path for queue in evidence[QUEUES] if queue.policy == "fair"]:

@@ -26,6 +26,9 @@ class NodeManagers:
         self._silent: dict[str, str] = {}
         self._timeouts = 0
 
+    def is_allowed(self, node: NodeReport) -> bool:
+        return node.web_address in self._allowed
+
     def containers(self, node: NodeReport) -> list[Container]:
         return self._get(node, "/ws/v1/node/containers", payloads.node_containers, {})
 
@@ -38,7 +41,7 @@ class NodeManagers:
     def _get(
         self, node: NodeReport, path: str, read: Callable[[Any], _T], query: Mapping[str, str]
     ) -> _T:
-        if node.web_address not in self._allowed:
+        if not self.is_allowed(node):
             raise CallError(f"{node.web_address} is not among --yarn-node-hosts")
         url = f"{self._scheme}://{node.web_address}"
         if url in self._silent:

@@ -20,12 +20,7 @@ def queues(body: Any, partitions: _Partitions) -> tuple[str, list[Queue]]:
     if "rootQueue" in found:
         return "fair", list(_fair(found["rootQueue"], whole))
     if kind(found) == "fifoScheduler" or "qstate" in found:
-        rooms = {DEFAULT_PARTITION: Room(guaranteed=whole, maximum=whole)}
-        everyone = Acl(everyone=True)
-        queue = Queue(
-            path="root.default", leaf=True, rooms=rooms, policy="fifo", submitters=everyone
-        )
-        return "fifo", [queue]
+        return "fifo", [Queue.of_fifo(whole)]
     return "capacity", list(_capacity(found, None, partitions))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from datetime import datetime, timezone
 from urllib.parse import urlsplit
 
+from fairhop.garbage import collected_seldom
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Site, Tenant
 from fairhop.snapshot.reading import Reading
@@ -33,6 +34,7 @@ def new_site(manager: ResourceManager, now: datetime | None = None) -> Site:
     return Site(sections.PLATFORM, name, "", now or datetime.now(timezone.utc))
 
 
+@collected_seldom()
 def collect(
     manager: ResourceManager,
     settings: Settings,

@@ -24,7 +24,7 @@ class OnNodes:
 
     def __init__(self, api: NodeManagers, nodes: Collection[NodeReport], workers: int) -> None:
         self._api, self._workers = api, workers
-        self._allowed = {node.id: node for node in nodes if node.web_address in api._allowed}
+        self._allowed = {node.id: node for node in nodes if api.is_allowed(node)}
         self.left_out = [node for node in nodes if node.id not in self._allowed]
 
     def settings(self) -> Reading[Configuration]:

@@ -65,6 +65,7 @@ class Setup:
     scheduler: str = "capacity"
     ha: bool = False
     properties: dict = field(default_factory=dict)  # More for yarn-site.xml.
+    capacity: dict = field(default_factory=dict)  # For capacity-scheduler.xml, without the prefix.
 
     @property
     def managers(self):
@@ -81,11 +82,11 @@ def write_cluster(setup):
     """One folder serves every daemon but one. Each is told who it is by a JVM property."""
     addresses = _pair() if setup.ha else _addresses("rm1")
     site = _common(setup.scheduler) | _node_managers() | setup.properties | addresses
-    write_folder(ETC, site)
+    write_folder(ETC, site, capacity=setup.capacity)
     write_folder(layout.POLLING_ETC, {"yarn.nodemanager.resource.memory.enforced": False} | site)
 
 
-def write_folder(folder, site, core=()):
+def write_folder(folder, site, core=(), capacity=()):
     folder.mkdir(parents=True, exist_ok=True)
     racks = folder / "racks.txt"
     racks.write_text("".join(f"{host} {rack}\n" for host, rack in layout.RACKS.items()))
@@ -98,8 +99,9 @@ def write_folder(folder, site, core=()):
     }
     write_properties(folder / "core-site.xml", shared | dict(core))
     write_properties(folder / "yarn-site.xml", site)
-    capacity = {f"yarn.scheduler.capacity.{name}": value for name, value in _CAPACITY.items()}
-    write_properties(folder / "capacity-scheduler.xml", capacity)
+    queues = (_CAPACITY | dict(capacity)).items()
+    prefixed = {f"yarn.scheduler.capacity.{name}": value for name, value in queues}
+    write_properties(folder / "capacity-scheduler.xml", prefixed)
     (folder / "fair-scheduler.xml").write_text(_FAIR)
     (folder / "workers").write_text("".join(f"{host}\n" for host in layout.NODES.values()))
     (folder / "log4j.properties").write_text(_LOGGING)

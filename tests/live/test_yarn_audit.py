@@ -1,0 +1,156 @@
+"""The audit of a real cluster, held against what its daemons say and do."""
+
+import os
+import sys
+import time
+from collections import defaultdict
+
+import pytest
+
+from tests.live.processes import wait_for
+from tests.live.yarn_lab import layout, load
+from tests.live.yarn_lab.client import Client, node_containers
+from tests.live.yarn_lab.config import Setup
+from tests.yarn_reports import findings, rows
+from yarn_policies.scheduling import DEFAULT_CALCULATOR
+
+WITH_NODES = ("--yarn-node-hosts", ",".join(layout.NODES.values()))
+SETUPS = {
+    "capacity": Setup(ha=True),
+    "fair": Setup("fair", ha=True),
+    "stock": Setup(
+        ha=True,
+        capacity={"resource-calculator": DEFAULT_CALCULATOR, "maximum-am-resource-percent": 0.1},
+    ),
+}
+
+
+def on(*setups):
+    return pytest.mark.parametrize("setup", setups, indirect=True)
+
+
+@pytest.fixture(scope="module")
+def setup(request):
+    """Its scope makes pytest run together the tests that can share a ResourceManager."""
+    return SETUPS[request.param]
+
+
+@pytest.fixture
+def admin(yarn_lab, setup):
+    yarn_lab.switch(setup)
+    return Client(yarn_lab.active())
+
+
+@pytest.fixture
+def audit(fairhop, yarn_lab, admin, write):
+    def run(*arguments, user=layout.ADMIN, **options):
+        lines = "".join(f"{name} = {value}\n" for name, value in options.items())
+        conf = ("--config-file", write("fairhop.conf", f"[fairhop]\n{lines}"))
+        source = ("--yarn", yarn_lab.urls(), "--yarn-user", user)
+        result = fairhop("audit", *source, *conf, *arguments, "-f", "json")
+        assert result.out, result.err
+        return result.json
+
+    return run
+
+
+def by_the_nodes():
+    """For each user, the nodes that say that they run something of its."""
+    nodes = defaultdict(set)
+    for node in layout.NODES:
+        for container in node_containers(node):
+            nodes[container["user"]].add(node)
+    return nodes
+
+
+@on("capacity", "fair")
+def test_the_node_counts_are_the_node_managers_own(audit):
+    load.hold("mallory", list(layout.NODES))
+    load.hold("alice", ["nm1"] * 4, queue="root.teams.etl")
+    theirs = {user: len(nodes) for user, nodes in by_the_nodes().items()}
+    assert theirs == {"mallory": 6, "alice": 1}
+
+    report = audit()
+    assert report["complete"]
+    assert {tenant["name"]: tenant["nodes"] for tenant in report["tenants"]} == theirs
+    observed = rows(report, "observed")
+    assert [observed["mallory"][key] for key in ("racks", "fewest_nodes")] == [3, 1]
+    assert not findings(report, "yarn.broad-overuse") + findings(report, "yarn.cpu-unscheduled")
+
+    blind, helped = audit(user="stranger"), audit(*WITH_NODES, user="stranger")
+    assert {tenant["nodes"] for tenant in blind["tenants"]} == {None}
+    assert {tenant["name"]: tenant["nodes"] for tenant in helped["tenants"]} == theirs
+
+
+@on("capacity", "fair", "stock")
+def test_a_greedy_user_gets_just_the_containers_of_its_exposure(audit, admin, fairhop, setup):
+    offline = fairhop("audit", "--hadoop-conf", layout.ETC, "-f", "json").json
+    live = audit("--hadoop-conf", layout.ETC)
+    assert rows(live, "queue_exposure") == rows(offline, "queue_exposure")
+    assert rows(live, "user_exposure") == rows(offline, "user_exposure")
+
+    # Under Fair, one queue would take from the other what their parent allows them both.
+    queues = ["root.teams.small", "root.teams.etl"][: 1 if setup.scheduler == "fair" else 2]
+    allowed = {queue: rows(live, "queue_exposure")[queue]["containers"] for queue in queues}
+    apps = {queue: load.start("bob", ["*"] * (allowed[queue] + 3), queue=queue) for queue in queues}
+
+    def granted():
+        return {queue: admin.application(app)["runningContainers"] for queue, app in apps.items()}
+
+    wait_for(lambda: all(granted()[queue] >= allowed[queue] for queue in queues), "the containers")
+    time.sleep(2)  # Four heartbeats of each node, in which it could be given more.
+    assert granted() == allowed
+
+
+@on("capacity")
+def test_memory_is_enforced_just_where_the_audit_says(audit):
+    (finding,) = findings(audit(*WITH_NODES), "yarn.memory-unenforced")
+    assert layout.NODES["nm1"] in finding["evidence"]["nodes"]
+    assert layout.NODES[layout.POLLING_NODE] not in finding["evidence"]["nodes"]
+
+    hog = f"{sys.executable} -c 'import time; b = bytes([1]) * 1200 * 2**20; time.sleep(600)'"
+    load.hold("mallory", ["nm1"], command=hog)
+    load.hold("trudy", [layout.POLLING_NODE], command=hog)
+    wait_for(lambda: "trudy" not in by_the_nodes(), "the polling node to kill its hog")
+    time.sleep(3)  # One more round of every node's monitor.
+    assert by_the_nodes() == {"mallory": {"nm1"}}
+
+
+@on("capacity")
+def test_a_broad_user_that_burns_cpu_is_named_and_an_idle_one_is_not(audit):
+    load.hold("alice", list(layout.NODES))
+    # A node's eight vcores stand for this whole machine, of which each container takes half.
+    loops = f"for _ in {'x ' * os.cpu_count()}; do timeout 90 sh -c 'while :; do :; done' & done"
+    load.hold("mallory", ["nm2", "nm3"], command=f"{loops}; wait")
+    for method, arguments in (("measured", WITH_NODES), ("estimated", ())):
+
+        def named(method=method, arguments=arguments):
+            report = audit(*arguments, yarn_overuse_factor=1.5, yarn_overuse_harm="5%")
+            found = findings(report, "yarn.broad-overuse")
+            return [
+                f for f in found if (f["severity"], f["evidence"]["method"]) == ("critical", method)
+            ]
+
+        found = wait_for(named, f"overuse to be {method}", interval=1)
+        assert [finding["subject"]["id"] for finding in found] == ["mallory"]
+
+
+@on("stock")
+def test_the_memory_only_calculator_is_inferred(audit):
+    report = audit()
+    assert "counts memory alone" in findings(report, "yarn.cpu-unscheduled")[0]["message"]
+    assert report["sites"][0]["capacity"] == {"memory_mb": 6 * layout.NODE_MEMORY}
+
+
+@on("stock")
+def test_a_waiting_application_is_reported_with_the_schedulers_reason(audit, yarn_lab):
+    bob = Client(yarn_lab.active(), "bob")
+    bob.submit("first", queue="small", memory=4096)
+    second = bob.submit("second", queue="small", memory=4096)
+
+    def reported():
+        stuck = findings(audit(yarn_stuck_after="1s"), "yarn.stuck-application")
+        return [finding for finding in stuck if finding["subject"]["id"] == second]
+
+    (finding,) = wait_for(reported, "the second application to be stuck")
+    assert finding["message"].endswith("Queue's AM resource limit exceeded.")
