@@ -1,0 +1,133 @@
+"""Checks a question, and restates it in exact numbers."""
+
+import math
+import numbers
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+from fairhop.policy.drf._model import Group, InvalidValue, Members, Number, Tenant
+
+__all__ = ["Branch", "Exact", "Leaf", "Tree", "checked"]
+
+Exact = int | Fraction
+
+_MAX_DEPTH = 50
+
+
+@dataclass(slots=True)
+class Leaf:
+    """A tenant. Resources go by their position in `Tree.resources`, and no demand is zero."""
+
+    name: str
+    weight: Exact
+    demand: dict[int, Exact]
+    limit: Exact | None
+
+
+@dataclass(slots=True)
+class Branch:
+    """A group, with its members in order of name. The root has no name."""
+
+    name: str | None
+    weight: Exact
+    maximum: dict[int, Exact]
+    members: "list[Leaf | Branch]"
+
+    def leaves(self) -> Iterator[Leaf]:
+        for member in self.members:
+            if isinstance(member, Leaf):
+                yield member
+            else:
+                yield from member.leaves()
+
+
+@dataclass(slots=True)
+class Tree:
+    resources: list[str]
+    capacity: list[Exact]
+    root: Branch
+
+
+def checked(capacity: Mapping[str, Number], members: Members) -> Tree:
+    if not capacity:
+        raise InvalidValue("", None, ("capacity",), "names no resource")
+    resources = sorted(capacity)
+    sizes = [_Owner("", None).positive(capacity[r], "capacity", r) for r in resources]
+    positions = {resource: position for position, resource in enumerate(resources)}
+    root = Branch(None, 1, dict(enumerate(sizes)), _members(members, positions, set(), depth=0))
+    return Tree(resources, sizes, root)
+
+
+def _members(
+    members: Members, positions: Mapping[str, int], seen: set[str], depth: int
+) -> list[Leaf | Branch]:
+    nodes: list[Leaf | Branch] = []
+    for name in sorted(members):
+        member = members[name]
+        owner = _Owner("group" if isinstance(member, Group) else "tenant", name)
+        if name in seen:
+            raise owner.error("is taken by another tenant or group", "name")
+        seen.add(name)
+        weight = owner.positive(member.weight, "weight")
+        if isinstance(member, Tenant):
+            demand = owner.amounts(member.demand, positions, "demand")
+            if not any(demand.values()):
+                raise owner.error("is empty; a task must need some resource", "demand")
+            most = member.max_tasks
+            limit = None if most is None else owner.exact(most, "max_tasks")
+            nodes.append(Leaf(name, weight, {r: n for r, n in demand.items() if n}, limit))
+        elif depth >= _MAX_DEPTH:
+            raise owner.error(f"are nested more than {_MAX_DEPTH} groups deep", "members")
+        else:
+            maximum = owner.amounts(member.maximum, positions, "maximum")
+            inner = _members(member.members, positions, seen, depth + 1)
+            nodes.append(Branch(name, weight, maximum, inner))
+    return nodes
+
+
+@dataclass(slots=True)
+class _Owner:
+    """Reads the values of one tenant or group, and names it when one is bad."""
+
+    kind: str
+    name: str | None
+
+    def error(self, problem: str, *keys: str) -> InvalidValue:
+        return InvalidValue(self.kind, self.name, keys, problem)
+
+    def exact(self, value: object, *keys: str) -> Exact:
+        number = _exact(value)
+        if number is None:
+            raise self.error(f"must be a finite number, not {value!r}", *keys)
+        if number.numerator < 0:
+            raise self.error("must not be negative", *keys)
+        return number
+
+    def positive(self, value: object, *keys: str) -> Exact:
+        if not (number := self.exact(value, *keys)):
+            raise self.error("must be more than zero", *keys)
+        return number
+
+    def amounts(
+        self, amounts: Mapping[str, Number], positions: Mapping[str, int], key: str
+    ) -> dict[int, Exact]:
+        for resource in amounts:
+            if resource not in positions:
+                raise self.error("is not a resource that capacity names", key, resource)
+        return {positions[r]: self.exact(amounts[r], key, r) for r in sorted(amounts)}
+
+
+def _exact(value: object) -> Exact | None:
+    if isinstance(value, bool):
+        return None
+    if isinstance(value, int | Fraction):
+        return value
+    if isinstance(value, Decimal):
+        return Fraction(value) if value.is_finite() else None
+    if not isinstance(value, float | numbers.Real) or not math.isfinite(value):
+        return None
+    # A float stands for the decimal that it prints as, so that 3 x 0.1 fits in 0.3.
+    number = float(value)
+    return int(number) if number.is_integer() and number < 1e15 else Fraction(Decimal(repr(number)))
