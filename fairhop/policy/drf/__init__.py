@@ -2,7 +2,9 @@
 
 from fairhop.policy.drf._fluid import fluid
 from fairhop.policy.drf._model import Group, InvalidValue, Members, Number, Tenant
+from fairhop.policy.drf._online import next_tenant
 from fairhop.policy.drf._shares import Allocation, Reason, Share, Stop, dominant_share
+from fairhop.policy.drf._whole import TooManySteps, whole
 
 __all__ = [
     "Allocation",
@@ -14,6 +16,9 @@ __all__ = [
     "Share",
     "Stop",
     "Tenant",
+    "TooManySteps",
     "dominant_share",
     "fluid",
+    "next_tenant",
+    "whole",
 ]

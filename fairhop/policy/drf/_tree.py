@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from fairhop.policy.drf._model import Group, InvalidValue, Members, Number, Tenant
 
-__all__ = ["Branch", "Exact", "Leaf", "Tree", "checked"]
+__all__ = ["Branch", "Exact", "Leaf", "Tree", "checked", "checked_holdings"]
 
 Exact = int | Fraction
 
@@ -58,6 +58,23 @@ def checked(capacity: Mapping[str, Number], members: Members) -> Tree:
     positions = {resource: position for position, resource in enumerate(resources)}
     root = Branch(None, 1, dict(enumerate(sizes)), _members(members, positions, set(), depth=0))
     return Tree(resources, sizes, root)
+
+
+def checked_holdings(
+    tree: Tree, held: Mapping[str, Mapping[str, Number]]
+) -> dict[str, list[Exact]]:
+    """What each tenant of the tree holds of each resource."""
+    positions = {resource: position for position, resource in enumerate(tree.resources)}
+    vectors: dict[str, list[Exact]] = {
+        leaf.name: [0] * len(positions) for leaf in tree.root.leaves()
+    }
+    for name, amounts in held.items():
+        owner = _Owner("tenant", name)
+        if name not in vectors:
+            raise owner.error("is given, but there is no such tenant", "held")
+        for r, amount in owner.amounts(amounts, positions, "held").items():
+            vectors[name][r] = amount
+    return vectors
 
 
 def _members(

@@ -1,0 +1,56 @@
+"""DRF and the two ways of sharing that it replaces, for tasks that come and go.
+
+Each serves the tenant that is furthest behind. They differ in what they count.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from fairhop.policy.drf._shares import dominant_share
+
+__all__ = ["Scheme", "by_dominant_share", "by_one_resource", "by_slots"]
+
+_Amounts = Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """Shares the resources in `shared`. Of the others, it overcommits all but `devices`."""
+
+    capacity: _Amounts
+    shared: Collection[str]
+    devices: Collection[str] = ()  # They cannot be overcommitted, so any scheme waits for them.
+    grain: _Amounts = field(default_factory=dict)
+    # Without this, small tasks take each gap as it opens, and a large one may never fit.
+    reserves: bool = True
+
+    def charge(self, task: _Amounts) -> dict[str, int]:
+        """What a task is booked as holding: where there is a grain, one or more whole grains."""
+        booked = {r: task.get(r, 0) for r in (*self.shared, *self.devices)}
+        return booked | {r: max(1, -(-booked[r] // size)) * size for r, size in self.grain.items()}
+
+    def choose(self, waiting: Mapping[str, _Amounts], held: Mapping[str, _Amounts]) -> str | None:
+        """Whose task starts now. `waiting` has each next task's charge, and `held` their sums."""
+        shared = {r: self.capacity[r] for r in self.shared}
+        left = {r: n - sum(h.get(r, 0) for h in held.values()) for r, n in self.capacity.items()}
+        for name in sorted(waiting, key=lambda t: (dominant_share(held.get(t, {}), shared)[1], t)):
+            if all(amount <= left[r] for r, amount in waiting[name].items() if amount):
+                return name
+            if self.reserves:
+                for r, amount in waiting[name].items():
+                    left[r] -= amount
+        return None
+
+
+def by_dominant_share(capacity: _Amounts, *, reserves: bool = True) -> Scheme:
+    return Scheme(capacity, tuple(capacity), reserves=reserves)
+
+
+def by_one_resource(capacity: _Amounts, resource: str, devices: Collection[str] = ()) -> Scheme:
+    """As YARN's default calculator does with memory."""
+    return Scheme(capacity, (resource,), devices)
+
+
+def by_slots(capacity: _Amounts, resource: str, slot: int, devices: Collection[str] = ()) -> Scheme:
+    """A slot is a fixed amount of one resource, and a task takes as many as it needs."""
+    return Scheme(capacity, (resource,), devices, {resource: slot})
