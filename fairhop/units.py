@@ -17,13 +17,15 @@ __all__ = [
     "parse_exact_share",
     "parse_memory",
     "parse_number",
+    "parse_quantity",
     "parse_share",
     "resource_label",
 ]
 
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _PART = r"(\d{1,9}(?:\.\d+)?)\s*(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)\s*"
-_NUMBER = r"(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:e-?\d\d?)?"
+_NUMBER = r"(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][-+]?\d\d?)?"
+_PROCESSORS = r"[vp]?(?:cpu|gpu|core)s?|cpu[-_]?v?cores|.*/gpu"
 _LONGEST = timedelta(days=36500)
 _LABELS = {"cpu": "CPU", "memory_mb": "memory", "disk_gb": "disk"}
 
@@ -61,6 +63,28 @@ def parse_memory(text: str) -> Fraction:
     if not match:
         raise ValueError(f"{quoted(text)} is not a size with its unit, such as 512MB or 16GB")
     return Fraction(match[1]) * Fraction(1024) ** ("kmgtp".index(match[2]) - 1)
+
+
+def parse_quantity(resource: str, text: str) -> tuple[Fraction, bool]:
+    """Read an amount of any resource, and say whether it is a size, which is then in MiB.
+
+    `500m` is half a processor, as in Kubernetes, and 500 MiB of anything else, as in Hadoop.
+    """
+    match = re.fullmatch(rf"([-+]?)({_NUMBER})\s*([a-zA-Z]*)", text.strip())
+    if not match:
+        raise ValueError(f"{quoted(text)} is not an amount such as 8, 0.5 or 16GB")
+    sign, number, unit = match[1], Fraction(match[2]), match[3]
+    if sign == "-" and number:
+        raise ValueError(f"{quoted(text)} is negative")
+    if not unit:
+        return number, False
+    if re.fullmatch(_PROCESSORS, resource.lower()):
+        if unit != "m":
+            raise ValueError(f"{quoted(text)} is not a number of processors such as 2, 0.5 or 500m")
+        return number / 1000, False
+    if unit.lower() == "b":
+        return number / 2**20, True
+    return parse_memory(text.strip().lstrip("+-")), True
 
 
 def parse_exact_share(text: str) -> Fraction:
