@@ -13,6 +13,7 @@ from fairhop.errors import FairhopError
 from fairhop.report import json
 from fairhop.report.terminal import table
 from sim_harness import plots, runner
+from sim_harness.experiment import TraceExperiment
 from sim_harness.render import RENDERERS
 
 __all__ = ["DemoCommand", "ListCommand", "RunCommand"]
@@ -36,6 +37,7 @@ class ListCommand(Command):
                 "paper": experiment.paper,
                 "missing": experiment.missing(),
                 "parameters": msgspec.to_builtins(experiment.parameters()),
+                "trace": experiment.trace if issubclass(experiment, TraceExperiment) else None,
             }
             for name, experiment in plugins.load("experiments").items()
         ]
@@ -63,6 +65,12 @@ class RunCommand(Command):
             metavar="KEY=VALUE",
             help="change a parameter; `fairhop sim list -f json` shows them",
         )
+        parser.add_argument(
+            "--trace",
+            type=Path,
+            metavar="PATH",
+            help="a recorded load, if the experiment takes one",
+        )
         parser.add_argument("--plots", type=Path, metavar="DIR", help="write the plots here as PNG")
         command.add_output_arguments(parser, RENDERERS)
 
@@ -70,7 +78,9 @@ class RunCommand(Command):
         args = parsed_args
         if args.plots and not plots.available():
             raise FairhopError(plots.MISSING)
-        run = runner.run(args.name, seed=args.seed, quick=args.quick, changes=dict(args.set))
+        run = runner.run(
+            args.name, seed=args.seed, quick=args.quick, changes=dict(args.set), trace=args.trace
+        )
         command.emit(RENDERERS[command.chosen_format(args, RENDERERS)](run), args.output)
         if args.plots:
             files.make_folder(args.plots)

@@ -5,11 +5,12 @@ import enum
 import importlib.util
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 
-__all__ = ["Basis", "Claim", "Experiment", "Outcome", "Plot", "Table"]
+__all__ = ["Basis", "Claim", "Experiment", "Outcome", "Plot", "Table", "TraceExperiment"]
 
 _P = TypeVar("_P", bound=msgspec.Struct)
 
@@ -83,3 +84,13 @@ class Experiment(abc.ABC, Generic[_P]):
             if importlib.util.find_spec(module) is None:
                 return f"needs {module}: `pip install {module}`, or fairhop's [{extra}] extra"
         return None
+
+
+class TraceExperiment(Experiment[_P]):
+    """An experiment that can also run on a recorded load, which --trace names."""
+
+    trace: ClassVar[str]  # What the path must be, in a few words.
+
+    @abc.abstractmethod
+    def replay(self, parameters: _P, seed: int, trace: Path) -> Outcome:
+        """Called in place of `run`. A trace that cannot be read raises FairhopError."""

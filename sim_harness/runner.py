@@ -3,14 +3,15 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from fairhop import plugins
 from fairhop.errors import FairhopError, UsageError
-from fairhop.words import did_you_mean, quoted
-from sim_harness.experiment import Experiment, Outcome
+from fairhop.words import did_you_mean, quoted, some
+from sim_harness.experiment import Experiment, Outcome, TraceExperiment
 
 __all__ = ["Run", "run"]
 
@@ -30,7 +31,12 @@ class Run:
 
 
 def run(
-    name: str, *, seed: int = 1, quick: bool = False, changes: Mapping[str, Any] | None = None
+    name: str,
+    *,
+    seed: int = 1,
+    quick: bool = False,
+    changes: Mapping[str, Any] | None = None,
+    trace: Path | None = None,
 ) -> Run:
     experiments = plugins.load("experiments")
     if name not in experiments:
@@ -42,8 +48,14 @@ def run(
     parameters = _parameters(experiment, {**(experiment.quick if quick else {}), **(changes or {})})
     if missing := experiment.missing():
         raise FairhopError(f"experiment {name} {missing}")
-    outcome = experiment.run(parameters, seed)
-    return Run(name, experiment, seed, quick, msgspec.to_builtins(parameters), outcome)
+    shown = msgspec.to_builtins(parameters)
+    if trace is None:
+        return Run(name, experiment, seed, quick, shown, experiment.run(parameters, seed))
+    if not isinstance(experiment, TraceExperiment):
+        takers = [other for other, kind in experiments.items() if issubclass(kind, TraceExperiment)]
+        raise UsageError(f"experiment {name} takes no trace; --trace is for {some(takers)}")
+    outcome = experiment.replay(parameters, seed, trace)
+    return Run(name, experiment, seed, quick, {**shown, "trace": str(trace)}, outcome)
 
 
 def _parameters(experiment: Experiment[Any], changes: Mapping[str, Any]) -> Any:

@@ -1,0 +1,85 @@
+"""What is asked of DRF on a load."""
+
+from collections.abc import Iterator, Mapping
+
+from fairhop.words import percent
+from sim_harness.experiment import Basis, Claim
+from sim_harness.experiments.drf.loads import Load
+from sim_harness.experiments.drf.results import Result
+from sim_harness.experiments.drf.simulation import DRF, MEMORY_ONLY, PASSING, SLOTS
+
+__all__ = ["of_load"]
+
+_AIM = 0.95
+_NO_PREEMPTION = (
+    "Nothing is preempted, so a tenant whose demand rises waits for others' tasks to end."
+)
+_CROWDED_OUT = (
+    "Without reserving, small tasks take each gap before it is wide enough for a large one."
+)
+_NOT_PROMISED = (
+    "DRF does not promise it. It leaves room idle while a task waits for another resource, and the "
+    "others' overcommitted CPU costs only what overcommit_cost says."
+)
+_SAME_QUEUE = "Where tasks wait for devices and CPU is not short, the schemes differ only in order."
+
+
+def of_load(load: Load, results: Mapping[str, Result]) -> Iterator[Claim]:
+    ours, others = results[DRF], [results[MEMORY_ONLY], results[SLOTS]]
+
+    def claim(
+        name: str, statement: str, measured: str, holds: bool, gap: str | None = None
+    ) -> Claim:
+        return Claim(
+            id=f"{load.name}-{name}",
+            statement=f"{load.name.capitalize()}: {statement}.",
+            published=None,
+            measured=measured,
+            basis=Basis.OURS,
+            holds=holds,
+            known_gap=None if holds else gap,
+        )
+
+    def against(figures: list[str]) -> str:
+        return "{}, against {} by memory and {} by slots".format(*figures)
+
+    everyone = [ours, *others]
+    yield claim(
+        "overcommit",
+        "DRF never books more CPU than there is",
+        against([f"{result.peak_cpu:.0%}" for result in everyone]),
+        ours.peak_cpu <= 1,
+    )
+    for name, scheme, words, gap in (
+        ("guarantee", DRF, "under DRF", _NO_PREEMPTION),
+        (
+            "guarantee-unreserved",
+            PASSING,
+            "even without reserving,",
+            f"{_NO_PREEMPTION} {_CROWDED_OUT}",
+        ),
+    ):
+        worst = results[scheme].worst_guarantee
+        statement = f"{words} each tenant gets {_AIM:.0%} of its guarantee"
+        yield claim(name, statement, f"{percent(worst)} for the worst off", worst >= _AIM, gap)
+    yield claim(
+        "fairer",
+        "the tenant that is worst off gets the most under DRF",
+        against([percent(result.worst_guarantee) for result in everyone]),
+        all(ours.worst_guarantee > other.worst_guarantee for other in others),
+        _SAME_QUEUE if all(other.peak_cpu <= 1 for other in others) else None,
+    )
+    yield claim(
+        "response",
+        "the mean task is done soonest under DRF",
+        against([f"{result.response / 60:,.1f} min" for result in everyone]),
+        all(ours.response < other.response for other in others),
+        _NOT_PROMISED,
+    )
+    yield claim(
+        "makespan",
+        "all work is done soonest under DRF",
+        against([f"{result.seconds / 60:,.1f} min" for result in everyone]),
+        all(ours.seconds < other.seconds for other in others),
+        _NOT_PROMISED,
+    )

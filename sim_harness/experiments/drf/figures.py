@@ -1,0 +1,84 @@
+"""Shares and utilisation over time, and waiting."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from sim_harness.experiment import Plot
+from sim_harness.experiments.drf.loads import Load
+from sim_harness.experiments.drf.results import Result
+from sim_harness.experiments.drf.simulation import Moment
+
+__all__ = ["plots"]
+
+_INTERVALS = 80
+
+
+def plots(load: Load, results: Mapping[str, Result]) -> list[Plot]:
+    return [
+        Plot(
+            f"{load.name}-shares",
+            f"The {load.name} load: each tenant's dominant share, times the speed of its tasks. "
+            "The dotted line is an equal split.",
+            functools.partial(
+                _over_time,
+                results,
+                lambda m: m.served,
+                "Dominant share served",
+                1 / len(load.tenants),
+            ),
+        ),
+        Plot(
+            f"{load.name}-utilisation",
+            f"The {load.name} load: what the running tasks ask for. Above the dotted line, CPU is "
+            "overcommitted and every task slows down.",
+            functools.partial(_over_time, results, lambda m: m.booked, "Booked / capacity", 1),
+        ),
+        Plot(
+            f"{load.name}-waiting",
+            f"The {load.name} load: the mean time from a task's arrival to its start.",
+            functools.partial(_waiting, load.tenants, results),
+        ),
+    ]
+
+
+def _over_time(
+    results: Mapping[str, Result],
+    series: Callable[[Moment], Mapping[str, float]],
+    label: str,
+    mark: float,
+    figure: Any,
+) -> None:
+    import numpy as np
+
+    edges = np.linspace(0, max(result.seconds for result in results.values()), _INTERVALS + 1)
+    panels = figure.subplots(1, len(results), sharex=True, sharey=True)
+    for axes, (scheme, result) in zip(panels, results.items(), strict=True):
+        moments = result.history.moments
+        times = np.array([moment.time for moment in moments])
+        for name in series(moments[0]):
+            values = np.array([series(moment)[name] for moment in moments[:-1]])
+            area = np.concatenate([[0], np.cumsum(values * np.diff(times))])
+            means = np.diff(np.interp(edges, times, area)) / np.diff(edges)
+            axes.plot((edges[:-1] + edges[1:]) / 7200, means, label=_plain(name), linewidth=1.2)
+        axes.axhline(mark, color="grey", linestyle=":", linewidth=1)
+        axes.set(title=scheme, xlabel="Hours")
+    panels[0].set(ylabel=label, ylim=(0, None))
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
+
+
+def _waiting(tenants: list[str], results: Mapping[str, Result], figure: Any) -> None:
+    axes = figure.subplots()
+    width = 0.8 / len(tenants)
+    for position, name in enumerate(tenants):
+        places = [n - 0.4 + (position + 0.5) * width for n in range(len(results))]
+        minutes = [result.tenants[name].waiting / 60 for result in results.values()]
+        axes.bar_label(axes.bar(places, minutes, width, label=_plain(name)), fmt="%.0f", fontsize=8)
+    axes.set_xticks(range(len(results)), list(results))
+    axes.set(ylabel="Mean wait (minutes)")
+    figure.legend(loc="outside lower center", ncols=6)
+
+
+def _plain(name: str) -> str:
+    """A name from a trace is not a formula."""
+    return name.replace("$", r"\$")

@@ -1,0 +1,91 @@
+"""Makes a contended load of a trace, and says how."""
+
+import itertools
+from collections import Counter
+
+from fairhop.errors import FairhopError
+from fairhop.words import count, percent
+from sim_harness.experiment import Table
+from sim_harness.experiments.drf.loads import CPU, GPU, MEMORY, Load, Parameters, Task
+from sim_harness.experiments.drf.openb import Trace
+from sim_harness.experiments.drf.simulation import schemes
+
+__all__ = ["scaled"]
+
+# The trace opens with months in which next to nothing arrives.
+_LONGEST_GAP = 3600
+
+
+def scaled(trace: Trace, parameters: Parameters) -> tuple[Load, Table]:
+    nodes = min(parameters.trace_nodes, trace.nodes)
+    sizes = {r: -(-total * nodes // trace.nodes) for r, total in trace.capacity.items()}
+    capacity = {r: size for r, size in sizes.items() if size}
+    rules = schemes(capacity, parameters).values()
+    first = trace.pods[: parameters.trace_pods]
+    pods = [
+        pod
+        for pod in first
+        if all(
+            n <= sizes[r]
+            for rule in rules
+            for r, n in {**pod.needs, **rule.charge(pod.needs)}.items()
+        )
+    ]
+    longest = parameters.trace_longest_hours * 3600
+    work = {
+        r: sum(p.needs[r] * min(p.seconds, longest) for p in pods) / capacity[r] for r in capacity
+    }
+    busiest = max(work, key=work.__getitem__)
+    if not work[busiest]:
+        raise FairhopError(
+            f"{trace.file} has no pod that needs something and fits in {count(nodes, 'node')}"
+        )
+    gaps = (min(b.arrival - a.arrival, _LONGEST_GAP) for a, b in itertools.pairwise(pods))
+    times = list(itertools.accumulate(gaps, initial=0.0))
+    pace = work[busiest] / parameters.trace_load / times[-1] if times[-1] else 1
+    tasks = [
+        Task(p.tenant, time * pace, min(p.seconds, longest), {r: p.needs[r] for r in capacity})
+        for p, time in zip(pods, times, strict=True)
+    ]
+    classes = ", ".join(f"{c} ({n:,})" for c, n in Counter(p.tenant for p in pods).most_common())
+    arrivals = (
+        f"Gaps cut to an hour, then multiplied by {pace:.3g}, so that the pods ask for "
+        f"{parameters.trace_load:.0%} of the {busiest}"
+    )
+    rows: list[list[float | str]] = [
+        [
+            "As recorded",
+            f"{count(trace.nodes, 'node')}; at their peak, pods ask for {_peaks(trace)}",
+        ],
+        [
+            "Tenants",
+            f"The trace has none. QoS classes stand in: {classes}",
+        ],
+        [
+            "Left out",
+            f"{count(trace.without_run_time, 'pod')} with no run time, {len(first) - len(pods):,} "
+            f"too large for the cluster and {len(trace.pods) - len(first):,} beyond trace_pods",
+        ],
+        [
+            "Cluster",
+            f"{count(nodes, 'average node')} as one pool: {sizes[CPU] / 1000:,.0f} CPUs, "
+            f"{sizes[MEMORY] / 1024:,.0f} GiB and {sizes[GPU] / 1000:,.1f} GPUs",
+        ],
+        ["Run times", f"{sum(p.seconds > longest for p in pods):,} cut to {longest / 3600:g} h"],
+        ["Arrivals", arrivals if times[-1] else "All at once, as recorded"],
+    ]
+    return Load("trace", capacity, tasks), Table(
+        "What was made of the trace", ["Part", "How"], rows
+    )
+
+
+def _peaks(trace: Trace) -> str:
+    """If each pod ran from its creation."""
+    peaks = []
+    for resource, total in trace.capacity.items():
+        changes = [(pod.arrival, pod.needs[resource]) for pod in trace.pods]
+        changes += [(pod.arrival + pod.seconds, -pod.needs[resource]) for pod in trace.pods]
+        if total:
+            peak = max(itertools.accumulate(change for _, change in sorted(changes)))
+            peaks.append(f"{percent(peak / total)} of the {resource}")
+    return ", ".join(peaks)

@@ -1,0 +1,127 @@
+"""A cluster as one pool, on which a scheme of `fairhop.policy.drf.schemes` starts the tasks.
+
+Nothing is preempted. When the running tasks ask for more CPU than there is, they share it in
+proportion, and all slow down alike while they keep their memory and GPUs.
+"""
+
+import heapq
+import itertools
+from collections import Counter, deque
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import simpy
+
+from fairhop.policy.drf import dominant_share
+from fairhop.policy.drf.schemes import Scheme, by_dominant_share, by_one_resource, by_slots
+from sim_harness.experiments.drf.loads import CPU, GPU, MEMORY, Load, Parameters, Task
+
+__all__ = ["DRF", "MEMORY_ONLY", "PASSING", "SLOTS", "History", "Moment", "schemes", "simulate"]
+
+MEMORY_ONLY, SLOTS, DRF, PASSING = "Memory only", "Slots", "DRF", "DRF, no reserving"
+
+
+def schemes(capacity: Mapping[str, int], parameters: Parameters) -> dict[str, Scheme]:
+    devices = [GPU] if GPU in capacity else []
+    slots = max(1, round(capacity[CPU] / 1000 * parameters.slots_per_cpu))
+    return {
+        MEMORY_ONLY: by_one_resource(capacity, MEMORY, devices),
+        SLOTS: by_slots(capacity, MEMORY, max(1, capacity[MEMORY] // slots), devices),
+        DRF: by_dominant_share(capacity),
+        PASSING: by_dominant_share(capacity, reserves=False),
+    }
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """How things stand from `time` until the next one."""
+
+    time: float
+    booked: dict[str, float]  # What the running tasks ask for, as a part of each capacity.
+    speed: float
+    served: dict[str, float]  # Each tenant's dominant share, times the speed of its tasks.
+    wanted: dict[str, float]  # Its dominant share if its waiting tasks ran too.
+
+
+@dataclass
+class History:
+    moments: list[Moment] = field(default_factory=list)
+    runs: list[tuple[Task, float, float]] = field(default_factory=list)  # With start and end.
+
+
+def simulate(load: Load, scheme: Scheme, overcommit_cost: float) -> History:
+    cluster = _Cluster(load, scheme, overcommit_cost)
+    cluster.env.process(cluster.submit())
+    cluster.env.process(cluster.work())
+    cluster.env.run()
+    return cluster.history
+
+
+class _Cluster:
+    def __init__(self, load: Load, scheme: Scheme, overcommit_cost: float) -> None:
+        self.env = simpy.Environment()
+        self.history = History()
+        self._load, self._scheme, self._cost = load, scheme, overcommit_cost
+        self._queues: dict[str, deque[Task]] = {tenant: deque() for tenant in load.tenants}
+        self._charged, self._using, self._wanting = (
+            {tenant: Counter[str]() for tenant in self._queues} for _ in range(3)
+        )
+        self._arrival = self.env.event()
+        # All tasks run at one speed, so one clock of work done tells when each ends.
+        self._done = 0.0
+        self._running: list[tuple[float, int, Task, float]] = []
+        self._serial = itertools.count()
+
+    def submit(self) -> Generator[simpy.Event, Any, None]:
+        for time, tasks in itertools.groupby(self._load.tasks, lambda task: task.arrival):
+            yield self.env.timeout(max(0, time - self.env.now))
+            for task in tasks:
+                self._queues[task.tenant].append(task)
+                self._wanting[task.tenant].update(task.needs)
+            arrival, self._arrival = self._arrival, self.env.event()
+            arrival.succeed()
+
+    def work(self) -> Generator[simpy.Event, Any, None]:
+        while True:
+            self._start_tasks()
+            speed, since = self._record(), self.env.now
+            if not self._running:
+                yield self._arrival
+                continue
+            due = self._running[0][0]
+            ending = self.env.timeout((due - self._done) / speed)
+            happened = yield ending | self._arrival
+            progress = self._done + (self.env.now - since) * speed
+            self._done = due if ending in happened else min(due, progress)
+            self._end_tasks()
+
+    def _start_tasks(self) -> None:
+        while True:
+            waiting = {t: self._scheme.charge(q[0].needs) for t, q in self._queues.items() if q}
+            if (tenant := self._scheme.choose(waiting, self._charged)) is None:
+                return
+            task = self._queues[tenant].popleft()
+            self._charged[tenant].update(waiting[tenant])
+            self._using[tenant].update(task.needs)
+            entry = (self._done + task.seconds, next(self._serial), task, self.env.now)
+            heapq.heappush(self._running, entry)
+
+    def _end_tasks(self) -> None:
+        while self._running and self._running[0][0] <= self._done:
+            _, _, task, start = heapq.heappop(self._running)
+            self._charged[task.tenant].subtract(self._scheme.charge(task.needs))
+            self._using[task.tenant].subtract(task.needs)
+            self._wanting[task.tenant].subtract(task.needs)
+            self.history.runs.append((task, start, self.env.now))
+
+    def _record(self) -> float:
+        """Note how things stand, and return the speed of the running tasks."""
+        capacity = self._load.capacity
+        booked = {r: sum(u[r] for u in self._using.values()) / n for r, n in capacity.items()}
+        crowding = max(1.0, booked[CPU])
+        speed = 1 / crowding / (1 + self._cost * (crowding - 1))
+        served = {t: dominant_share(u, capacity)[1] * speed for t, u in self._using.items()}
+        wanted = {t: dominant_share(w, capacity)[1] for t, w in self._wanting.items()}
+        self.history.moments.append(Moment(self.env.now, booked, speed, served, wanted))
+        return speed
