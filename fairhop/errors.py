@@ -1,10 +1,14 @@
 """Errors that are the user's to mend, and so are shown as one line without a traceback."""
 
-__all__ = ["FairhopError", "UsageError"]
+__all__ = ["FairhopError", "Undecided", "UsageError"]
 
 
 class FairhopError(Exception):
     """The command could not run. The message names the cause."""
+
+
+class Undecided(FairhopError):
+    """What is known does not settle the matter. A check that raises it counts as not checked."""
 
 
 class UsageError(FairhopError):

@@ -5,9 +5,11 @@ from typing import Any
 
 from oslo_config import cfg, types
 
-from fairhop.units import parse_duration, parse_share
+from fairhop.units import parse_duration, parse_number, parse_share
 
-__all__ = ["OPTIONS", "duration_option", "share_option"]
+__all__ = ["FACTS_OPTIONS", "OPTIONS", "duration_option", "share_option", "weights_option"]
+
+_LARGEST_WEIGHT = 1_000_000
 
 
 class _Duration(types.ConfigType):  # type: ignore[type-arg]  # Older releases are not generic.
@@ -26,13 +28,38 @@ class _Share(types.ConfigType):  # type: ignore[type-arg]
         return str(value)
 
 
-def duration_option(name: str, default: str, help: str) -> cfg.Opt:
-    return cfg.Opt(name, type=_Duration("duration"), default=default, help=help)
+class _Weight(types.ConfigType):  # type: ignore[type-arg]
+    def __call__(self, value: Any) -> float:
+        if not 0 < (weight := parse_number(str(value))) <= _LARGEST_WEIGHT:
+            raise ValueError(f"a weight is above 0 and at most {_LARGEST_WEIGHT:,}, not {value}")
+        return float(weight)
+
+    def _formatter(self, value: Any) -> str:
+        return str(value)
+
+
+def weights_option(name: str, help: str) -> cfg.Opt:
+    return cfg.Opt(name, type=types.Dict(_Weight("weight")), default={}, help=help)
+
+
+def duration_option(name: str, default: str, help: str, *, mutable: bool = False) -> cfg.Opt:
+    return cfg.Opt(name, type=_Duration("duration"), default=default, help=help, mutable=mutable)
 
 
 def share_option(name: str, default: str, help: str) -> cfg.Opt:
     return cfg.Opt(name, type=_Share("share"), default=default, help=help)
 
+
+FACTS_OPTIONS = [
+    cfg.StrOpt(
+        "facts_file",
+        mutable=True,
+        help="The file that `fairhop publish` writes, and the scheduler plugins read.",
+    ),
+    duration_option(
+        "facts_max_age", "10m", "The plugins ignore facts that are older.", mutable=True
+    ),
+]
 
 OPTIONS = [
     share_option(
@@ -45,6 +72,17 @@ OPTIONS = [
         "80%",
         "The audit names a tenant that reaches more than this share of the live hosts.",
     ),
+    share_option(
+        "fair_share_contention",
+        "80%",
+        "A resource is contended once this share of it is in use.",
+    ),
+    share_option(
+        "stranded_limit",
+        "10%",
+        "The audit reports capacity that is stranded, from this share of a resource.",
+    ),
+    *FACTS_OPTIONS,
     cfg.IntOpt("api_concurrency", default=4, min=1, max=64, help="The most calls at a time."),
     # Nova waits 60 s for a silent cell before it answers.
     duration_option("api_timeout", "90s", "How long to wait for the answer to one call."),

@@ -2,11 +2,11 @@
 
 from oslo_config import cfg
 
-from fairhop.options import duration_option
+from fairhop.options import FACTS_OPTIONS, duration_option, weights_option
 
 __all__ = ["OPTIONS", "SCHEDULER_OPTIONS"]
 
-SCHEDULER_OPTIONS = [
+_PLUGIN_OPTIONS = [
     cfg.StrOpt(
         "topology_file",
         mutable=True,
@@ -33,6 +33,40 @@ SCHEDULER_OPTIONS = [
         default=False,
         mutable=True,
         help="Log the hosts that LocationWeigher would prefer, and change no placement.",
+    ),
+    cfg.BoolOpt(
+        "fair_share_enforce",
+        default=False,
+        mutable=True,
+        help="Let FairShareFilter refuse a boot. Otherwise it only logs that it would.",
+    ),
+    duration_option(
+        "lookup_timeout",
+        "2s",
+        "How long a scheduler plugin waits for another service, before it does without.",
+        mutable=True,
+    ),
+]
+SCHEDULER_OPTIONS = [*_PLUGIN_OPTIONS, *FACTS_OPTIONS]
+
+_SHARE_OPTIONS = [
+    weights_option(
+        "fair_share_weights",
+        "Such as research:3,web:2, by a project's name or id, or a domain's id. Others have 1. "
+        "A project that is named here has its share kept even while it is idle.",
+    ),
+    cfg.BoolOpt(
+        "fair_share_hierarchy",
+        default=False,
+        help="Share among domains first, and then down their trees of projects.",
+    ),
+    cfg.ListOpt(
+        "fair_share_exempt",
+        default=[],
+        help="Names or ids of projects that FairShareFilter never refuses, like service_projects.",
+    ),
+    duration_option(
+        "unmet_demand_window", "1h", "For how long a boot that found no host counts as demand."
     ),
 ]
 
@@ -83,4 +117,4 @@ _LEAK_OPTIONS = [
     ),
 ]
 
-OPTIONS = [*SCHEDULER_OPTIONS, *_API_OPTIONS, *_LEAK_OPTIONS]
+OPTIONS = [*_PLUGIN_OPTIONS, *_SHARE_OPTIONS, *_API_OPTIONS, *_LEAK_OPTIONS]

@@ -9,10 +9,12 @@ __all__ = [
     "ACTIONS",
     "API_HOSTS",
     "CONSUMERS",
+    "FAILED_BOOTS",
     "FORMER_SERVERS",
     "INVENTORIES",
     "MISSING_PROJECTS",
     "PLATFORM",
+    "REFUSAL_MARK",
     "SERVERS",
     "SERVICES",
     "SIGHTINGS",
@@ -20,6 +22,7 @@ __all__ = [
     "ApiHost",
     "Consumer",
     "Event",
+    "FailedBoot",
     "FormerServer",
     "Guest",
     "Inventory",
@@ -30,6 +33,7 @@ __all__ = [
 ]
 
 PLATFORM = "openstack"
+REFUSAL_MARK = "Refused by fairhop:"  # In the fault of a boot that one of our filters refused.
 
 
 class Service(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -72,6 +76,17 @@ class Server(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def is_soft_deleted(self) -> bool:
         return self.vm_state == "soft-delete"
+
+
+class FailedBoot(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A server, perhaps deleted since, for which the scheduler found no host."""
+
+    id: str
+    name: str
+    project: str
+    at: Moment
+    size: Amounts
+    refused: bool = False  # By one of our filters.
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -169,6 +184,7 @@ class ApiHost(Struct, frozen=True, kw_only=True):
 SERVICES = SectionKey("openstack.services", Service)
 SERVERS = SectionKey("openstack.servers", Server)
 ACTIONS = SectionKey("openstack.actions", Action)  # Only of servers that are deleting or in ERROR.
+FAILED_BOOTS = SectionKey("openstack.failed_boots", FailedBoot)
 CONSUMERS = SectionKey("openstack.consumers", Consumer)
 FORMER_SERVERS = SectionKey("openstack.former_servers", FormerServer)
 MISSING_PROJECTS = SectionKey("openstack.missing_projects", MissingProject)

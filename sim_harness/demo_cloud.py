@@ -56,11 +56,9 @@ class _Scene:
 
     def plant_tenants(self) -> Iterator[Problem]:
         self.tenant("billing", 3, 8, 16)
-        yield Problem(
-            "Project analytics has taken more than half of the memory.",
-            "tenant.dominant-share",
-            self.tenant("analytics", 11, 16, 80).id,
-        )
+        self.hog = self.tenant("analytics", 11, 16, 80)
+        story = "Project analytics has taken more than half of the memory."
+        yield Problem(story, "tenant.dominant-share", self.hog.id)
         yield Problem(
             "Project probe keeps one tiny server on every host.",
             "tenant.broadness",
@@ -103,6 +101,15 @@ class _Scene:
         story = "ci-runner-4712 was deleted while Nova could not reach Placement."
         yield Problem(story, "openstack.stray-allocation", freed.id)
 
+    def plant_demand(self) -> Iterator[Problem]:
+        self.cloud.now = self.end - timedelta(minutes=10)
+        research = self.cloud.add_project("research")
+        self.cloud.fail_boot("genome-1", research, 8, 120 * 1024)
+        story = "Project research could not boot its first server."
+        yield Problem(story, "openstack.starved", research.id)
+        story = "That is because analytics holds more than its share."
+        yield Problem(story, "openstack.over-share", self.hog.id)
+
     def read(self, settings: Settings) -> Site:
         """Read the cloud, with the store that a reaper and the middleware would have kept."""
         start, end = (self.end - _HISTORY).timestamp(), self.end.timestamp()
@@ -121,5 +128,5 @@ class _Scene:
 def build(now: datetime) -> tuple[Site, list[Problem]]:
     """The cloud as the shipped source reads it, and what was planted in it."""
     scene = _Scene(now.replace(microsecond=0))
-    problems = [*scene.plant_tenants(), *scene.plant_leaks()]
+    problems = [*scene.plant_tenants(), *scene.plant_leaks(), *scene.plant_demand()]
     return scene.read(configuration.defaults(api_hosts=[_API_HOST])), problems

@@ -44,6 +44,10 @@ class Limits:
         self._slots = {name: self._by_slots(each) for name, each in self._partitions.items()}
         self._spreads: dict[tuple[str, int], Spread] = {}
 
+    @property
+    def has_room(self) -> bool:
+        return any(self._slots.values())
+
     def spread(self, leaves: Collection[str], user: str | None = None) -> Spread:
         """Of a user who fills all these queues."""
         running = [self._queues[leaf] for leaf in leaves if self._queues[leaf].running]
@@ -54,6 +58,16 @@ class Limits:
             expected=sum(part.expected for part in parts),
             most=sum(part.most for part in parts),
         )
+
+    def user_maximum(self, leaf: Queue, partition: str, user: str) -> Amounts:
+        """The Capacity Scheduler's own limit on a user. It may take it in any dominant resource."""
+        if leaf.user_limit_factor is None or not self._partitions[partition].exclusive:
+            return {}
+        whole, containers = self._capacity[partition], self._user_limit(leaf, partition, user)
+        share = containers * self._shares(self._container, partition)[0]
+        return {
+            r: int(share * whole[r]) for r in (whole if CPU in self._container else self._container)
+        }
 
     def _allowed(self, leaves: list[Queue], partition: str, user: str | None) -> int:
         room = sum(slots * nodes for slots, nodes in self._slots[partition])

@@ -21,6 +21,10 @@ OPTIONS = [
     duration_option(
         "yarn_failover_wait", "30s", "How long a call waits for a standby to become active."
     ),
+    # A NodeManager's client waits up to 30 s between its tries of the two ResourceManagers.
+    duration_option(
+        "yarn_recovery_time", "60s", "How long the nodes may take to report after a failover."
+    ),
     duration_option("yarn_kill_interval", "5s", "The first waits between the tries of a kill."),
     duration_option("yarn_stuck_after", "1h", "How long an application may wait for its master."),
     duration_option(

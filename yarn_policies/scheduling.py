@@ -27,7 +27,10 @@ DOMINANT_CALCULATOR = "org.apache.hadoop.yarn.util.resource.DominantResourceCalc
 def counts_cpu(scheduler: str | None, properties: Properties) -> bool:
     """Whether vcores can run out. Fair counts them under any policy, if only to fill nodes."""
     if scheduler == "capacity":
-        return properties.text(keys.CALCULATOR, "").strip() == DOMINANT_CALCULATOR
+        calculator = properties.text(keys.CALCULATOR, DEFAULT_CALCULATOR).strip()
+        if calculator not in (DEFAULT_CALCULATOR, DOMINANT_CALCULATOR):
+            raise UnknownValue(f"the calculator {quoted(calculator)} is not one of Hadoop's")
+        return calculator == DOMINANT_CALCULATOR
     return scheduler != "fifo"
 
 

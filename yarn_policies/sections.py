@@ -29,6 +29,7 @@ __all__ = [
     "Origin",
     "Partition",
     "Spell",
+    "Wish",
     "Worker",
 ]
 
@@ -81,6 +82,14 @@ class Worker(_Record, frozen=True, kw_only=True):
     vcores_used: float | None = None  # By its containers together. None if it does not measure.
 
 
+class Wish(_Record, frozen=True, kw_only=True):
+    """Containers that an application has asked for, and not been given."""
+
+    partition: str = DEFAULT_PARTITION
+    size: Amounts  # Of each, or of all if their number is unknown.
+    count: int | None = None
+
+
 class Application(_Record, frozen=True, kw_only=True):
     id: str
     name: str
@@ -97,6 +106,7 @@ class Application(_Record, frozen=True, kw_only=True):
     containers: int | None = None
     holds: Amounts | None = None
     pending: Amounts | None = None
+    requests: tuple[Wish, ...] = ()  # What makes up `pending`.
     memory_seconds: int | None = None
 
     @property

@@ -2,7 +2,7 @@
 
 from fairhop.audit.check import Check, Evidence
 from fairhop.audit.findings import Column, Finding, Leak, NotChecked, Severity, Subject, Table
-from fairhop.audit.runner import Reclaimable, Report, SiteSummary, run
+from fairhop.audit.runner import Reclaimable, Report, SiteSummary, leak_checks, run
 from fairhop.audit.usage import TenantUsage
 
 __all__ = [
@@ -19,5 +19,6 @@ __all__ = [
     "Subject",
     "Table",
     "TenantUsage",
+    "leak_checks",
     "run",
 ]

@@ -25,6 +25,7 @@ class Check(abc.ABC):
     needs: ClassVar[_Keys] = ()
     # It can do without these, as with the names of tenants.
     may_use: ClassVar[_Keys] = ()
+    finds_leaks: ClassVar[bool] = True  # If it never does, the reaper does not run it.
 
     @abc.abstractmethod
     def run(
@@ -45,17 +46,21 @@ class Evidence:
         """When the site was read, so that a saved snapshot audits the same on any day."""
         return self._site.taken_at
 
+    @property
+    def site_name(self) -> str:
+        return self._site.label
+
     def __getitem__(self, key: SectionKey[_T]) -> list[_T]:
         return self._site.records(self._declared(key))
 
     def is_complete(self, *keys: SectionKey[Any]) -> bool:
         return self._site.is_complete(*map(self._declared, keys))
 
-    def derive(self, work: "Callable[[Evidence], _T]") -> _T:
-        """Return `work(self)`, computed once for all checks that declare the same sections."""
+    def derive(self, work: Callable[..., _T], *constants: Any) -> _T:
+        """Return `work(self, *constants)`, computed once for checks with the same sections."""
         key = (work, self._keys)
         if key not in self._shared:
-            self._shared[key] = work(self)
+            self._shared[key] = work(self, *constants)
         result: _T = self._shared[key]
         return result
 

@@ -40,7 +40,7 @@ class Leak(msgspec.Struct, frozen=True, kw_only=True):
     owner_asked: bool = False  # For its deletion, and has not undone that.
     age_seconds: int | None
     node: str | None = None
-    holds: Amounts
+    holds: Amounts | None
     destroys: tuple[str, ...] = ()  # All that ending it would take away.
     protections: tuple[str, ...] = ()  # Why it must stay, unless the owner asked.
     obstacles: tuple[str, ...] = ()  # Why it cannot safely be ended just now.

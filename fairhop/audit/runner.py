@@ -15,12 +15,12 @@ from fairhop.audit import usage
 from fairhop.audit.check import Check, Evidence
 from fairhop.audit.findings import Finding, NotChecked, Severity, Table
 from fairhop.audit.usage import TenantUsage
-from fairhop.errors import FairhopError
+from fairhop.errors import FairhopError, Undecided
 from fairhop.garbage import collected_seldom
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, WORKLOADS, Amounts, Site, Snapshot, Status
 
-__all__ = ["Reclaimable", "Report", "SiteSummary", "run"]
+__all__ = ["Reclaimable", "Report", "SiteSummary", "leak_checks", "run"]
 
 LOG = logging.getLogger(__name__)
 
@@ -77,6 +77,10 @@ def run(
     return report
 
 
+def leak_checks() -> dict[str, type[Check]]:
+    return {name: check for name, check in plugins.load("checks").items() if check.finds_leaks}
+
+
 def _add_up_leaks(findings: list[Finding]) -> dict[str, Reclaimable]:
     """A subject that leaks in two ways counts once, as confirmed if either is."""
     leaks = [((f.site, f.subject.id), f.leak) for f in findings if f.leak]
@@ -125,6 +129,8 @@ def _run_check(
     evidence = Evidence(site, (*check.needs_complete, *check.needs, *check.may_use), shared)
     try:
         results = [replace(r, check=name, site=site.label) for r in check.run(evidence, settings)]
+    except Undecided as error:
+        report.not_checked.append(NotChecked(check=name, site=site.label, reason=str(error)))
     except FairhopError:
         raise
     except Exception as error:  # One broken check must not cost the operator the rest.

@@ -18,6 +18,7 @@ _FEWEST_HOSTS_TO_JUDGE = 4  # On fewer, anyone with a few servers is everywhere.
 class _TenantCheck(Check):
     needs_complete = (NODES, WORKLOADS)
     may_use = (TENANTS,)
+    finds_leaks = False
 
 
 class DominantShareCheck(_TenantCheck):

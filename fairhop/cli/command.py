@@ -37,6 +37,7 @@ __all__ = [
 
 LOG = logging.getLogger(__name__)
 _T = TypeVar("_T")
+_SUFFIXES = ("csv", "html", "json", "pdf", "xlsx", "yaml")
 
 
 class Exit(enum.IntEnum):
@@ -64,6 +65,7 @@ class Command(command.Command):
 
     def run(self, parsed_args: argparse.Namespace) -> int:
         try:
+            _check_suffix(parsed_args)
             return super().run(parsed_args)
         except FairhopError as error:
             LOG.error("%s", printable(str(error)), exc_info=self.app.options.debug)
@@ -140,10 +142,19 @@ def open_store(values: Settings, *, writable: bool) -> "Store":
 
 def add_output_arguments(parser: argparse.ArgumentParser, formats: Collection[str] = ()) -> None:
     if formats:
+        parser.set_defaults(formats=formats)
         parser.add_argument(
             "-f", "--format", choices=formats, help="default: by the file's suffix, else text"
         )
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: stdout")
+
+
+def _check_suffix(args: argparse.Namespace) -> None:
+    """Before any work is done, since text in a file called report.html would be a surprise."""
+    formats, output = getattr(args, "formats", ()), getattr(args, "output", None)
+    suffix = output.suffix[1:].lower() if formats and output and not args.format else ""
+    if suffix in _SUFFIXES and suffix not in formats:
+        raise UsageError(f"this command writes {', '.join(formats)}, not {suffix}; choose with -f")
 
 
 def chosen_format(args: argparse.Namespace, formats: Collection[str]) -> str:

@@ -1,16 +1,13 @@
 """`fairhop reap` and `fairhop terminate`."""
 
 import argparse
-import contextlib
 import logging
-import signal
-import threading
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from fairhop import audit, plugins
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
+from fairhop.cli.signals import stop_signal
 from fairhop.errors import FairhopError, UsageError
 from fairhop.reaper.outcome import Outcome, State
 from fairhop.report import json, reaping
@@ -84,7 +81,8 @@ class ReapCommand(_ReapingCommand):
                 raise UsageError(f"no kind of leak is called {quoted(kind)}{hint}")
 
         if args.snapshot is not None and not args.apply:
-            outcome = preview(audit.run(command.collect(args, settings), settings), settings)
+            report = audit.run(command.collect(args, settings), settings, audit.leak_checks())
+            outcome = preview(report, settings)
         elif args.once:
             outcome = self.connect(args, settings).run()
         else:
@@ -97,7 +95,7 @@ class ReapCommand(_ReapingCommand):
     def _serve(self, reaper: "Reaper", args: argparse.Namespace, settings: Settings) -> Exit:
         """Show each run that differs from the one before. No failure of a run is the last."""
         shown: object = None
-        with _stop_signal() as stopping:
+        with stop_signal() as stopping:
             while not stopping.is_set():
                 try:
                     outcome = reaper.run()
@@ -132,7 +130,7 @@ class TerminateCommand(_ReapingCommand):
 
     def _persist(self, reaper: "Reaper", outcome: Outcome) -> Outcome:
         told: set[str] = set()
-        with _stop_signal() as stopping:
+        with stop_signal() as stopping:
             while unfinished := [i for i in outcome.items if i.next_at and i.state in _UNFINISHED]:
                 for line in {f"{i.subject.name}: {i.reason}" for i in unfinished} - told:
                     LOG.info("%s", printable(f"Waiting for {line}"))
@@ -145,26 +143,3 @@ class TerminateCommand(_ReapingCommand):
                 except FairhopError as error:
                     LOG.warning("%s", printable(str(error)))
         return outcome
-
-
-@contextlib.contextmanager
-def _stop_signal() -> Iterator[threading.Event]:
-    """The first SIGINT or SIGTERM lets the current run finish. A second one does not wait."""
-    stopping = threading.Event()
-    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-
-    def restore() -> None:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-    def stop(*_: object) -> None:
-        restore()
-        # Not in the handler itself, which may have interrupted a holder of the event's lock.
-        threading.Thread(target=stopping.set).start()
-
-    for number in before:
-        signal.signal(number, stop)
-    try:
-        yield stopping
-    finally:
-        restore()

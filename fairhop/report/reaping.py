@@ -9,7 +9,6 @@ from fairhop.reaper.outcome import Item, Outcome, State
 from fairhop.reaper.target import REQUESTED
 from fairhop.report import summary
 from fairhop.report.terminal import paragraph
-from fairhop.units import format_amounts
 
 if TYPE_CHECKING:
     from fairhop.store import Case, Entry
@@ -52,7 +51,7 @@ def _item(item: Item) -> Iterator[str]:
     if item.finding and (leak := item.finding.leak):
         yield paragraph(item.finding.message, 2)
         if leak.kind == REQUESTED:
-            yield paragraph(f"Owner {leak.owner}; holds {format_amounts(leak.holds)}.", 2)
+            yield paragraph(f"Owner {leak.owner}; holds {summary.leak_holdings(leak)}.", 2)
         else:
             yield paragraph(summary.leak_text(leak), 2)
         if item.state is State.WOULD_ACT:

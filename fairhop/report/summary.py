@@ -30,6 +30,7 @@ __all__ = [
     "evidence_text",
     "headline",
     "holdings",
+    "leak_holdings",
     "leak_text",
     "reclaimable",
     "shown_rows",
@@ -120,11 +121,15 @@ def subject_text(subject: Subject) -> str:
     return name if subject.id == subject.name else f"{name} ({subject.id})"
 
 
+def leak_holdings(leak: Leak) -> str:
+    return "an unknown amount" if leak.holds is None else format_amounts(leak.holds)
+
+
 def leak_text(leak: Leak) -> str:
     parts = ["Confirmed" if leak.confirmed else "Suspected", f"owner {leak.owner or 'unknown'}"]
     if leak.age_seconds is not None:
         parts.append(f"leaking for {format_duration(timedelta(seconds=leak.age_seconds))}")
-    return f"{'; '.join(parts)}; holds {format_amounts(leak.holds)}."
+    return f"{'; '.join(parts)}; holds {leak_holdings(leak)}."
 
 
 def reclaimable(report: Report) -> list[str]:

@@ -30,7 +30,7 @@ class Store:
         """Tie the store to this cloud, unless it is tied to another."""
         if self.is_foreign(platform, identity):
             raise StoreError(
-                f"the store {self.database.name} belongs to another cloud; "
-                "give each cloud its own with --store"
+                f"the store {self.database.name} belongs to another cloud or cluster; "
+                "give each its own with --store"
             )
         self.memory(platform).remember(_CLOUD, {"identity": identity})

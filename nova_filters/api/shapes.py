@@ -1,7 +1,7 @@
 """The parts of OpenStack's answers that fairhop reads. Other fields are never kept."""
 
 from datetime import datetime, timezone
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 from msgspec import Struct, field
 
@@ -71,6 +71,15 @@ class _Flavor(Struct):
     original_name: str = ""
     vcpus: int = 0
     ram: int = 0
+    disk: int = 0
+    ephemeral: int = 0
+    swap: int | Literal[""] = 0
+    extra_specs: dict[str, str] = {}
+
+
+class _Fault(Struct):
+    message: str = ""
+    created: datetime | None = None
 
 
 class _Image(Struct):
@@ -92,6 +101,7 @@ class Server(Struct):
     flavor: _Flavor = field(default_factory=_Flavor)
     image: _Image | str = ""  # Empty for a server that boots from a volume.
     metadata: dict[str, Any] = {}
+    fault: _Fault | None = None
     launched: datetime | None = field(default=None, name="OS-SRV-USG:launched_at")
     terminated: datetime | None = field(default=None, name="OS-SRV-USG:terminated_at")
     reservation: str | None = field(default=None, name="OS-EXT-SRV-ATTR:reservation_id")

@@ -9,8 +9,9 @@ from nova_filters import sections
 from nova_filters.api import shapes
 from nova_filters.api.client import Reader
 from nova_filters.checks import kinds
+from nova_filters.resources import neutral
 from nova_filters.sections import FormerServer, Server
-from nova_filters.source import consumers, former, hosts, placement, projects, stored
+from nova_filters.source import consumers, former, hosts, projects, stored
 from nova_filters.source.collector import put_histories, workload
 from nova_filters.source.recollection import Recollection
 
@@ -24,7 +25,7 @@ def _blank(survey: Site, now: datetime) -> Site:
 
 
 def _holds(allocations: shapes.ConsumerAllocations) -> dict[str, Amounts]:
-    return {uuid: placement.neutral(a.resources) for uuid, a in allocations.allocations.items()}
+    return {uuid: neutral(a.resources) for uuid, a in allocations.allocations.items()}
 
 
 def of_server(

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from fairhop import audit, plugins
+from fairhop import audit
 from fairhop.audit import Check, Finding, Report, Subject
 from fairhop.errors import FairhopError
 from fairhop.reaper.target import (
@@ -90,11 +90,12 @@ class OpenStackTarget(Target):
     def survey(self) -> Report:
         cloud, now = self._cloud, self._now()
         self._past = recollection.recall(self._store, self._settings)
-        self._survey = collect(cloud, cloud.name, cloud.region, self._settings, now, self._past)
+        self._survey = collect(
+            cloud, cloud.name, cloud.region, self._settings, now, self._past, demand=False
+        )
         recollection.remember(self._store, self._survey, self._past)
         self._forget_old_sightings(now)
-        checks = {n: c for n, c in plugins.load("checks").items() if c.platform == PLATFORM}
-        return audit.run(Snapshot([self._survey]), self._settings, checks)
+        return audit.run(Snapshot([self._survey]), self._settings, audit.leak_checks())
 
     def resolve(self, name: str) -> Subject:
         known = self._survey.records(SERVERS)

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from datetime import datetime, timezone
 
 from fairhop.errors import FairhopError
+from fairhop.garbage import collected_seldom
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Site, Workload
 from fairhop.snapshot.reading import Reading, read_each
 from nova_filters import sections
 from nova_filters.api.client import Reader, Transport
-from nova_filters.sections import Server, Service
-from nova_filters.source import consumers, former, hosts, placement, projects, stored
+from nova_filters.sections import FailedBoot, Server, Service
+from nova_filters.source import consumers, failed_boots, former, hosts, placement, projects, stored
 from nova_filters.source.recollection import Recollection
 from nova_filters.source.servers import read_actions, read_servers
 
@@ -22,6 +23,7 @@ LOG = logging.getLogger(__name__)
 _Holdings = Mapping[str, dict[str, Amounts]]
 
 
+@collected_seldom()
 def collect(
     transport: Transport,
     name: str,
@@ -29,7 +31,10 @@ def collect(
     settings: Settings,
     now: datetime | None = None,
     past: Recollection | None = None,
+    *,
+    demand: bool = True,
 ) -> Site:
+    """Without `demand`, the boots that failed are not looked for."""
     api, workers, past = Reader(transport), settings["api_concurrency"], past or Recollection()
     site = Site(sections.PLATFORM, name, region, now or datetime.now(timezone.utc))
     LOG.debug("Reading %s", site.label)
@@ -38,12 +43,16 @@ def collect(
     held = placement.holdings(trees.found)
     services = hosts.read_services(api)
     nodes = hosts.read_nodes(api, services, trees)
-    servers = read_servers(api)
+    failed: list[FailedBoot] = []
+    servers = read_servers(api, failed)
     if servers.failed and (services.failed or trees.failed):
         raise FairhopError(f"cannot read {site.label}: {servers.gaps[-1]}")
     servers.gaps[:0] = services.gaps
     stored.put_inventories(site, past, services.found, settings)
     _put_absences(site, api, servers, services.found, Reading(held, trees.gaps), past, workers)
+    if demand:
+        since = site.taken_at - settings["unmet_demand_window"]
+        failed_boots.add_deleted(api, failed, servers.gaps, since).save(site, sections.FAILED_BOOTS)
 
     tenants = projects.read_projects(api)
     owners = dict.fromkeys(server.project for server in servers.found.values())

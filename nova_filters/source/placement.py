@@ -4,14 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from fairhop.snapshot import CPU, DISK, MEMORY, Amounts
+from fairhop.snapshot import Amounts
 from fairhop.snapshot.reading import Reading, read_each
 from nova_filters.api import shapes
 from nova_filters.api.client import PLACEMENT, Reader, path
+from nova_filters.resources import neutral
 
-__all__ = ["Tree", "holdings", "neutral", "read_trees"]
-
-_NEUTRAL_NAMES = {"VCPU": CPU, "MEMORY_MB": MEMORY, "DISK_GB": DISK}
+__all__ = ["Tree", "holdings", "read_trees"]
 
 
 @dataclass
@@ -23,10 +22,6 @@ class Tree:
     complete: bool = True
     capacity: Counter[str] = field(default_factory=Counter)
     allocations: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-
-
-def neutral(resources: Mapping[str, int]) -> Amounts:
-    return {_NEUTRAL_NAMES.get(name, name): amount for name, amount in resources.items()}
 
 
 def read_trees(api: Reader, workers: int) -> Reading[Tree]:

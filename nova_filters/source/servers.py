@@ -8,7 +8,8 @@ from fairhop.words import count
 from nova_filters.api import shapes
 from nova_filters.api.client import COMPUTE, ApiError, Reader, path
 from nova_filters.api.shapes import utc
-from nova_filters.sections import Action, Event, FormerServer, Server
+from nova_filters.sections import Action, Event, FailedBoot, FormerServer, Server
+from nova_filters.source.failed_boots import failed_boot
 
 __all__ = ["read_actions", "read_deleted", "read_server", "read_servers"]
 
@@ -23,12 +24,15 @@ _SERVICE_KEYS = {
 }
 
 
-def read_servers(api: Reader) -> Reading[Server]:
+def read_servers(api: Reader, failed: list[FailedBoot] | None = None) -> Reading[Server]:
+    """Those that found no host are also added to `failed`."""
     servers: Reading[Server] = Reading()
 
     def add(listing: Iterable[shapes.Server]) -> None:
         for each in listing:
             servers.found[each.id] = _server(each)
+            if failed is not None and (boot := failed_boot(each)):
+                failed.append(boot)
 
     with servers.attempt("list servers"):
         try:

@@ -152,6 +152,17 @@ class ModelCloud:
         server.host, server.vm_state, server.task_state = None, "building", "scheduling"
         server.actions[0].events.clear()
 
+    def fail_boot(
+        self, name: str, project: Project, vcpus: int = 1, memory_mb: int = 256, reason: str = ""
+    ) -> Server:
+        """A boot for which the scheduler found no host."""
+        server = self.boot(name, project, next(iter(self.hosts.values())), vcpus, memory_mb)
+        self.lose_build(server)
+        self.free(server.id)
+        server.vm_state, server.task_state = "error", None
+        server.fault = f"No valid host was found. {reason}"
+        return server
+
     def delete(self, server: Server, by: Caller | None = None, *, lost: bool = False) -> None:
         """DELETE /servers/ID, by default from the owner."""
         host, was_deleting = server.host, server.task_state == "deleting"

@@ -35,6 +35,7 @@ class Project:
     id: str
     name: str
     enabled: bool = True
+    parent: str = "default"  # A project, or else its domain.
 
 
 @dataclass
@@ -74,6 +75,8 @@ class Server:
     volumes: dict[str, bool] = field(default_factory=dict)  # Whether each dies with it.
     deleted: datetime | None = None
     queued_for_delete: bool = False
+    extra_specs: dict[str, str] = field(default_factory=dict)
+    fault: str | None = None
     actions: list[Action] = field(default_factory=list)
 
 

@@ -55,6 +55,8 @@ def server(record: Server, reachable: bool = True) -> dict[str, Any]:
     if not reachable:
         return stub
     resources = record.resources
+    if record.fault:
+        stub["fault"] = {"code": 500, "created": _zoned(record.created), "message": record.fault}
     return stub | {
         "name": record.name,
         "status": _STATUS.get(record.vm_state, record.vm_state.upper()),
@@ -66,6 +68,7 @@ def server(record: Server, reachable: bool = True) -> dict[str, Any]:
             "vcpus": resources["VCPU"],
             "ram": resources["MEMORY_MB"],
             "disk": resources["DISK_GB"],
+            "extra_specs": record.extra_specs,
         },
         "metadata": record.metadata,
         "os-extended-volumes:volumes_attached": [
@@ -121,4 +124,9 @@ def inventories(provider: Provider) -> dict[str, Any]:
 
 
 def project(record: Project) -> dict[str, Any]:
-    return {"id": record.id, "name": record.name, "enabled": record.enabled, "parent_id": "default"}
+    return {
+        "id": record.id,
+        "name": record.name,
+        "enabled": record.enabled,
+        "parent_id": record.parent,
+    }

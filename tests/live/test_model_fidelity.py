@@ -70,6 +70,8 @@ def model_facts():
     cloud.delete(stuck, lost=True)
     cloud.migrate(cloud.boot("moving", project, cloud.hosts["c1"]), cloud.hosts["c2"])
     cloud.boot("hidden", project, cloud.hosts["c5"])
+    cloud.fail_boot("failed", project)
+    cloud.delete(cloud.fail_boot("failed-and-deleted", project))
     recorder = Recorder(ModelApi(cloud))
     recorder.collect()
     cloud.down_cells.add("cell2")
@@ -81,6 +83,10 @@ def model_facts():
 def test_the_models_answers_have_the_real_shapes(admin, tenant_a, model_facts):
     stuck, moving = (tenant_a.boot(name, hints={"data_location": "east"}) for name in "ab")
     tenant_a.boot("hidden", hints={"data_location": "north"})
+    for name in ("failed", "failed-and-deleted"):
+        failed = tenant_a.create(name, flavor="huge")
+        admin.wait_status(failed, "ERROR")
+    tenant_a.delete(failed)
     admin.act(moving, "migrate")
     admin.wait_status(moving, "VERIFY_RESIZE")
     with faults.lossy_bus(method="terminate_instance"):

@@ -11,7 +11,7 @@ from tests.live.processes import wait_for
 from tests.live.yarn_lab import layout, load
 from tests.live.yarn_lab.client import Client, node_containers
 from tests.live.yarn_lab.config import Setup
-from tests.yarn_reports import findings, rows
+from tests.reports import findings, rows
 from yarn_policies.scheduling import DEFAULT_CALCULATOR
 
 WITH_NODES = ("--yarn-node-hosts", ",".join(layout.NODES.values()))

@@ -1,12 +1,13 @@
 """`fairhop audit --yarn`, on what real daemons answered."""
 
 import json
+import time
 
 import pytest
 import requests
 
 from tests.mocked.replay import ADMIN, NODE_HOSTS, RECORDINGS, STRANGER, Replay
-from tests.yarn_reports import findings, property_file, rows, unchecked
+from tests.reports import findings, property_file, rows, unchecked
 
 WITH_NODES = ("--yarn-node-hosts", NODE_HOSTS)
 LOGIN_PAGE = {"text": "<!DOCTYPE html><html><form>Sign in</form></html>"}
@@ -142,6 +143,18 @@ def test_a_failover_during_the_reading_leaves_the_counts_unknown(audit, replay):
     report = audit(replay, status=4)
     assert set(spread(report).values()) == {None}
     assert "failed over" in report["sites"][0]["gaps"][0]
+
+
+@pytest.mark.parametrize(("seconds", "status"), [(5, 4), (70, 0)])
+def test_a_manager_that_has_just_taken_over_may_not_know_every_node(audit, replay, seconds, status):
+    began = int(1000 * (time.time() - seconds))
+    edit(replay, "/info", lambda body: body["clusterInfo"].update(startedOn=began))
+    edit(replay, "/apps", lambda body: body["apps"]["app"][0].update(startedTime=began - 1))
+    assert spread(audit(replay, status=status))["mallory"] == (None if status else 6)
+
+
+def test_the_flag_may_be_repeated_for_a_pair(audit, replay):
+    assert audit(replay, "--yarn", replay.standby_url)["complete"]
 
 
 @pytest.mark.parametrize(

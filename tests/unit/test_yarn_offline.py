@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.yarn_reports import findings, property_file, rows, unchecked
+from tests.reports import findings, property_file, rows, unchecked
 from yarn_policies.enforcement import LINUX_EXECUTOR
 from yarn_policies.scheduling import DOMINANT_CALCULATOR
 
@@ -210,6 +210,22 @@ def test_the_size_comes_from_the_workers_file_or_is_asked_for(audit, write):
     assert "detects its own size" in unchecked(detecting, "yarn.exposure")[0]["reason"]
 
 
+def test_slips_that_hadoop_would_not_forgive_leave_the_check_open(audit):
+    report = audit({}, ONE_QUEUE | {"resource-calculator": "org.DominantResourceCalculater"})
+    assert "not one of Hadoop's" in unchecked(report, "yarn.cpu-unscheduled")[0]["reason"]
+    report = audit({"yarn.scheduler.minimum-allocation-mb": 131072})
+    assert "(128 GiB memory)" in unchecked(report, "yarn.exposure")[0]["reason"]
+
+
+def test_slips_that_hadoop_ignores_get_a_warning(fairhop, write, tmp_path):
+    slips = {"yarn.acl.enable": "ture", "yarn.resourcemanager.nodes.exclude-path": "gone.txt"}
+    write("yarn-site.xml", property_file(slips))
+    write("workers", "a\nb\n")
+    warnings = fairhop("audit", "--hadoop-conf", tmp_path).err
+    assert "line 2: yarn.acl.enable is 'ture', so its default applies" in warnings
+    assert "'gone.txt' is not found" in warnings
+
+
 def test_a_missing_file_is_said_to_be_assumed(fairhop, write, tmp_path):
     write("capacity-scheduler.xml", property_file(ONE_QUEUE, CS))
     report = fairhop("audit", "--hadoop-conf", tmp_path, "-f", "json").json
@@ -252,6 +268,7 @@ def test_a_bad_file_is_named_with_its_line(fairhop, write, tmp_path, content, me
         ("--hadoop-conf", ".", "--node-count", "0"),
         ("--yarn", "rm.invalid", "--node-count", "3"),
         ("--yarn", "ftp://rm.invalid"),
+        ("--hadoop-conf", ".", "-o", "report.pdf"),
     ],
 )
 def test_wrong_usage(fairhop, arguments):

@@ -25,7 +25,7 @@ class OpenAclsCheck(YarnCheck):
 
     needs = (CLUSTER, MANAGER_SETTINGS)
 
-    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
         manager = manager_properties(evidence)
         lists = {keys.ADMINISTRATORS: "everyone is an administrator"}
         if evidence[CLUSTER][0].scheduler == "capacity":

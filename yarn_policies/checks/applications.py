@@ -33,7 +33,7 @@ def leak(application: Application, kind: str | None, age: timedelta | None) -> L
         confirmed=kind is not None,
         owner=application.user,
         age_seconds=None if age is None else int(age.total_seconds()),
-        holds=application.holds or {},
+        holds=application.holds,
         destroys=(f"application {application.name}, and the work in its containers",),
         protections=tuple(reason for reason, applies in protections.items() if applies),
     )
@@ -76,6 +76,7 @@ def _cases(evidence: Evidence) -> list[_Case]:
 class _ApplicationCheck(YarnCheck):
     needs = (APPLICATIONS,)
     may_use = (SPELLS, METERS)
+    finds_leaks = True
 
     def _in(self, evidence: Evidence, *wanted: Condition) -> list[_Case]:
         return [case for case in evidence.derive(_cases) if case.condition in wanted]
@@ -94,7 +95,7 @@ class _ApplicationCheck(YarnCheck):
 
 
 class UnfinishedKillCheck(_ApplicationCheck):
-    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
         for case in self._in(evidence, Condition.KILLING, Condition.KILL_SENT, Condition.SAVING):
             if case.lasted is not None and case.lasted >= settings["deletion_grace"]:
                 yield self._overdue(case, format_duration(case.lasted))
@@ -127,7 +128,7 @@ class UnfinishedKillCheck(_ApplicationCheck):
 class StuckCheck(_ApplicationCheck):
     """Waiting is never a reason to kill."""
 
-    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
         cases = self._in(evidence, Condition.WAITING, Condition.STARVED)
         yield from self._untimed(evidence, cases, settings["yarn_stuck_after"], "waiting")
         for case in cases:
@@ -145,7 +146,7 @@ class StuckCheck(_ApplicationCheck):
 
 
 class IdleCheck(_ApplicationCheck):
-    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
         busy = {m.application for m in evidence[METERS] if m.vcores_used >= _BUSY_VCORES}
         cases = [c for c in self._in(evidence, Condition.IDLE) if c.application.id not in busy]
         yield from self._untimed(evidence, cases, settings["yarn_idle_after"], "idle")

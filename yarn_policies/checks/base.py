@@ -1,11 +1,9 @@
 """What YARN's checks share."""
 
-import abc
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 
 from fairhop.audit import Check, Evidence, Finding, NotChecked, Subject, Table
-from fairhop.settings import Settings
 from yarn_policies.conf import Properties, UnknownValue
 from yarn_policies.configuration import properties_of
 from yarn_policies.sections import CLUSTER, MANAGER_SETTINGS, PLATFORM, Configuration
@@ -24,18 +22,8 @@ Result = Finding | NotChecked | Table
 
 
 class YarnCheck(Check):
-    """A setting that only the daemon could know leaves the check undecided."""
-
     platform = PLATFORM
-
-    @abc.abstractmethod
-    def judge(self, evidence: Evidence, settings: Settings) -> Iterable[Result]: ...
-
-    def run(self, evidence: Evidence, settings: Settings) -> list[Result]:
-        try:
-            return list(self.judge(evidence, settings))
-        except UnknownValue as error:
-            return [NotChecked(reason=str(error))]
+    finds_leaks = False
 
 
 def cluster_subject(evidence: Evidence) -> Subject:

@@ -85,7 +85,7 @@ class _UnenforcedCheck(YarnCheck):
     severity: ClassVar[Severity] = Severity.WARNING
     advice: ClassVar[str] = ""
 
-    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
         found = survey(evidence, self.rule)
         yield from doubts(evidence[NODE_SETTINGS])
         for reason in dict.fromkeys(found.unknown):
@@ -142,6 +142,6 @@ class GpuUnenforcedCheck(_UnenforcedCheck):
     noun, risk = "GPU use is", "Any container can use any GPU on its node."
     advice = "Also set `module.enabled=true` under `[gpu]` in container-executor.cfg."
 
-    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
         if has_gpus(evidence):
-            yield from super().judge(evidence, settings)
+            yield from super().run(evidence, settings)

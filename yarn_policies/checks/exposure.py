@@ -1,6 +1,7 @@
 """How far one user could spread within its limits, and what that could cost the others."""
 
 import functools
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -16,9 +17,10 @@ from yarn_policies import configuration as keys
 from yarn_policies import enforcement, sections
 from yarn_policies.checks.base import Result, YarnCheck, cluster_subject, doubts, manager_properties
 from yarn_policies.checks.enforced import survey
+from yarn_policies.conf import UnknownValue
 from yarn_policies.limits import Limits
 from yarn_policies.queues import Queue
-from yarn_policies.scheduling import smallest_container
+from yarn_policies.scheduling import counts_cpu, smallest_container
 from yarn_policies.sections import APPLICATIONS, CLUSTER, MANAGER_SETTINGS, PARTITIONS, QUEUES
 
 __all__ = ["ExposureCheck"]
@@ -39,12 +41,13 @@ class ExposureCheck(YarnCheck):
     needs_complete = (PARTITIONS, QUEUES)
     may_use = (APPLICATIONS, NODES, sections.NODE_SETTINGS, sections.WORKERS)
 
-    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
         if settings["yarn_attack_strength"] >= 1:
             raise FairhopError("yarn_attack_strength must be under 100%")
         exposure = _Exposure(evidence, settings["yarn_attack_strength"])
-        if not exposure.nodes:
-            yield NotChecked(reason="no node is open to new containers")
+        if not exposure.has_room:
+            smallest = format_amounts(exposure.container)
+            yield NotChecked(reason=f"no open node can hold the smallest container ({smallest})")
             return
         by_queue, by_user = _widest_first(exposure.by_queue()), _widest_first(exposure.by_user())
         yield Table(
@@ -77,6 +80,7 @@ class _Exposure:
         self.nodes = sum(partition.nodes for partition in evidence[PARTITIONS])
         self.container = smallest_container(cluster.scheduler, self._manager)
         limits = Limits(cluster, evidence[QUEUES], evidence[PARTITIONS], self.container)
+        self.has_room = limits.has_room
         self._spread = functools.cache(limits.spread)
         self._leaves = [queue for queue in evidence[QUEUES] if queue.leaf]
         # Fair applies its queues' ACLs even when ACLs are off.
@@ -97,8 +101,10 @@ class _Exposure:
     def assumptions(self) -> Iterator[str]:
         if self._has_acls and any(queue.submitters is None for queue in self._leaves):
             yield "queues whose ACLs are not known count as open to anyone; see --hadoop-conf"
-        if unknown := self._evidence[MANAGER_SETTINGS][0].unknown.get(keys.CALCULATOR):
-            yield unknown
+        try:
+            counts_cpu(self._evidence[CLUSTER][0].scheduler, self._manager)
+        except UnknownValue as error:
+            yield str(error)
         offline = self._evidence[CLUSTER][0].version is None
         if offline and self._manager.flag(keys.LABELS_ENABLED, False):
             yield "a folder does not tell which nodes have labels, so none is taken to have one"
@@ -135,13 +141,19 @@ class _Exposure:
         }
 
 
+def _who(user: str) -> str:
+    if group := re.fullmatch(r"\((group .*)\)", user):
+        return f"A member of {group[1]}"
+    return "Any user" if user == _ANYONE else f"User {user}"
+
+
 def _widest_first(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: -row["containers"])
 
 
 def _finding(evidence: Evidence, exposure: _Exposure, wide: list[dict[str, Any]]) -> Finding:
     widest = next((row for row in wide if row["user"] == _ANYONE), wide[0])
-    who = "Any user" if widest["user"] == _ANYONE else f"User {widest['user']}"
+    who = _who(widest["user"])
     cpu = survey(evidence, enforcement.cpu)
     is_held = bool(cpu.groups) and not cpu.unknown and all(v.is_enforced for v, _ in cpu.groups)
     others = {} if widest["user"] == _ANYONE else {"users": some([row["user"] for row in wide])}

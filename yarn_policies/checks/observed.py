@@ -1,5 +1,6 @@
 """How far each user reaches, and whether it uses more CPU there than it is allocated."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -31,12 +32,12 @@ _COLUMNS = [
     Column("cpu_allocated", "Vcores", "number"),
     Column("cpu_used", "Used", "number"),
     Column("factor", "Factor", "factor"),
-    Column("method", "How"),
+    Column("basis", "How"),
 ]
 _NOTE = (
     "Least is how many nodes or racks the holdings need; spread alone is normal. Factor is vcores "
     "used for each one allocated, measured by the NodeManagers or estimated from the nodes' "
-    "totals. Disk and network use are not checked."
+    "totals; where neither tells it, How gives its bounds. Disk and network use are not checked."
 )
 _ASK_NODES = (
     "for each container's use, set yarn.nodemanager.container-metrics.period-ms above 0 and add "
@@ -92,6 +93,7 @@ class BroadOveruseCheck(Check):
     needs_complete = (NODES, WORKERS)
     needs = (WORKLOADS,)  # A node that runs something unseen is left out of the estimate.
     may_use = (METERS,)
+    finds_leaks = False
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding | NotChecked | Table]:
         live = {node.id: node for node in evidence[NODES] if node.up}
@@ -194,6 +196,9 @@ def _rows(observed: list[_Observation], live: Mapping[str, Node]) -> list[dict[s
                 "factor_low": round(use.low, 3),
                 "factor_high": round(use.high, 3),
                 "method": use.method.value,
+                "basis": use.method.value
+                if use.factor is not None
+                else f"{use.low:.1f} to {use.high:.1f}x",
             }
         )
     return rows
@@ -204,11 +209,17 @@ def _finding(each: _Observation, row: Mapping[str, Any], settings: Settings) -> 
     is_critical = each.is_critical(settings)
     widest = [name for name, _ in user.applications.most_common(_MOST_APPLICATIONS)]
     factor = use.factor or use.low
-    basis = f"estimated from the nodes' totals; at least {use.low:,.1f} times"
-    if use.method is Method.MEASURED:
-        basis = "measured by the NodeManagers"
+    least = f"{math.floor(use.low * 10) / 10:,.1f}"
+    amount, basis = {
+        Method.MEASURED: (f"{factor:,.1f}", "measured by the NodeManagers"),
+        Method.ESTIMATED: (
+            f"{factor:,.1f}",
+            f"estimated from the nodes' totals; at least {least} times",
+        ),
+        Method.UNKNOWN: (f"at least {least}", "as the nodes' totals show"),
+    }[use.method]
     message = (
-        f"Uses {factor:,.1f} times the {count(round(use.allocated), 'vcore')} that it is allocated "
+        f"Uses {amount} times the {count(round(use.allocated), 'vcore')} that it is allocated "
         f"({basis}), on {len(user.nodes):,} of {count(each.live, 'node')} "
         f"({percent(each.broadness)}). The excess is {percent(each.excess(factor))} of their CPU."
     )
@@ -226,7 +237,7 @@ def _finding(each: _Observation, row: Mapping[str, Any], settings: Settings) -> 
         severity=Severity.CRITICAL if is_critical else Severity.INFO,
         subject=Subject("user", user.name, user.name),
         message=message,
-        evidence={key: value for key, value in row.items() if key != "user"}
+        evidence={key: value for key, value in row.items() if key not in ("user", "basis")}
         | {"limit": settings["yarn_overuse_factor"], "applications": widest},
         remedy=remedy,
     )

@@ -29,7 +29,7 @@ class OverviewCheck(YarnCheck):
     needs = (sections.CLUSTER, sections.MANAGER_SETTINGS, sections.NODE_SETTINGS)
     may_use = (NODES, sections.WORKERS, sections.QUEUES, sections.PARTITIONS)
 
-    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
         cpu = _if_known(lambda: not scheduled.cpu_fault(evidence))
         rows = [
             _row("memory", True, survey(evidence, enforcement.memory)),

@@ -109,11 +109,11 @@ class _UnscheduledCheck(YarnCheck):
 
 
 class CpuUnscheduledCheck(_UnscheduledCheck):
-    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
         yield from self._report(evidence, "CPU is", cpu_fault(evidence))
 
 
 class GpuUnscheduledCheck(_UnscheduledCheck):
-    def judge(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
         if has_gpus(evidence):
             yield from self._report(evidence, "GPUs are", gpu_fault(evidence))

@@ -1,12 +1,16 @@
 """The lists of nodes in a configuration folder."""
 
+import logging
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 
 from fairhop.files import read_text
+from fairhop.words import quoted
 from yarn_policies.conf import _java, _paths, _xml
 from yarn_policies.conf._properties import Properties, UnknownValue
+
+LOG = logging.getLogger(__name__)
 
 
 def read_hosts(folder: Path, properties: Properties) -> tuple[str, ...] | None:
@@ -24,6 +28,8 @@ def _named_by(setting: str, folder: Path, properties: Properties) -> list[str]:
     except UnknownValue:
         return []
     path = _paths.find(reference, folder)
+    if reference and not path:
+        LOG.warning("The list of nodes %s is not found, and is left out", quoted(reference))
     return _read(path) if path else []
 
 

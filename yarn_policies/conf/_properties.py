@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, KeysView, Mapping
 from typing import NoReturn, overload
 
-from fairhop.errors import FairhopError
+from fairhop.errors import FairhopError, Undecided
 from fairhop.words import printable, quoted
 from yarn_policies.conf import _java
 
@@ -20,7 +20,7 @@ _SET_IN_THE_JVM = re.compile(
 )
 
 
-class UnknownValue(FairhopError):
+class UnknownValue(Undecided):
     """A property's value depends on something that only the daemon knows."""
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
 
-from fairhop import audit, plugins
+from fairhop import audit
 from fairhop.audit import Finding, Report, Severity, Subject
 from fairhop.calls import CallError
 from fairhop.errors import FairhopError
@@ -76,13 +76,7 @@ class YarnTarget(Target):
         past = recollection.recall(self._store)
         recollection.remember(self._store, site, past, listed_all=not self._listed.gaps)
         site.put(SPELLS, recollection.recall(self._store).values())
-        checks = {
-            name: check
-            for name, check in plugins.load("checks").items()
-            if check.platform == PLATFORM
-            and {*check.needs, *check.needs_complete} <= {APPLICATIONS, SPELLS}
-        }
-        return audit.run(Snapshot([site]), self._settings, checks)
+        return audit.run(Snapshot([site]), self._settings, audit.leak_checks())
 
     def resolve(self, name: str) -> Subject:
         if APPLICATION_ID.fullmatch(wanted := name.strip().lower()):

@@ -22,7 +22,7 @@ _UNITS = {
 _JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.)+\w*(?:Exception|Error): ")
 _HINTS = {
     401: "it accepts neither simple authentication nor our Kerberos ticket",
-    404: "is this the web address of a YARN daemon?",
+    404: "is this the web address of a ResourceManager?",
 }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from fairhop.snapshot import CPU, MEMORY, Amounts
 from yarn_policies.queues import DEFAULT_PARTITION
 from yarn_policies.rest.dialect import amounts, entries, flag, items, renamed
-from yarn_policies.sections import Application
+from yarn_policies.sections import Application, Wish
 
 __all__ = [
     "Container",
@@ -127,7 +127,7 @@ def _vcores_used(measured: Any, containers: int) -> float | None:
     """With monitoring off it reports zeros, but a container that runs takes some memory."""
     used = float(measured.get("containersCPUUsage", 0))
     is_on = used > 0 or int(measured.get("aggregatedContainersPhysicalMemoryMB", 0)) > 0
-    return max(used, 0.0) if is_on or (measured and not containers) else None
+    return used if used >= 0 and (is_on or (measured and not containers)) else None
 
 
 def applications(body: Any) -> list[Application]:
@@ -157,26 +157,40 @@ def _measures(found: Any, started: int) -> dict[str, Any]:
     """An application that has ended gives -1 for what it holds."""
     holds = renamed({MEMORY: found["allocatedMB"], CPU: found["allocatedVCores"]})
     usages = items(found.get("resourceInfo"), "resourceUsagesByPartition")
-    pending = None
     if usages:
         holds = _total([amounts(each["used"]) for each in usages]) | holds
-        pending = _total([amounts(each["pending"]) for each in usages])
-    if "resourceRequests" in found:  # Fair keeps no account of what is pending.
-        # The rows for hosts and racks repeat the demand of these.
-        rows = [row for row in items(found["resourceRequests"]) if row["resourceName"] == "*"]
-        pending = _total(
-            [
-                {r: n * int(row["numContainers"]) for r, n in amounts(row["capability"]).items()}
-                for row in rows
-            ]
-        )
+    wishes = _wishes(found, usages)
+    parts = [{r: n * (wish.count or 1) for r, n in wish.size.items()} for wish in wishes or ()]
     return {
         "started_at": datetime.fromtimestamp(started / 1000, timezone.utc),
         "containers": max(int(found["runningContainers"]), 0),
         "holds": _not_negative(holds),
-        "pending": pending and _not_negative(pending),
+        "pending": None if wishes is None else _total(parts),
+        "requests": tuple(wish for wish in wishes or () if any(wish.size.values())),
         "memory_seconds": max(int(found.get("memorySeconds", 0)), 0),
     }
+
+
+def _wishes(found: Any, usages: list[Any]) -> list[Wish] | None:
+    """The requests come first, since Fair keeps no account of what is pending."""
+    if "resourceRequests" in found:
+        return [
+            Wish(
+                partition=str(row.get("nodeLabelExpression") or DEFAULT_PARTITION),
+                size=_not_negative(amounts(row["capability"])),
+                count=int(row["numContainers"]),
+            )
+            for row in items(found["resourceRequests"])
+            # The rows for hosts and racks repeat the demand of these.
+            if row["resourceName"] == "*" and int(row["numContainers"]) > 0
+        ]
+    return [
+        Wish(
+            partition=str(each.get("partitionName") or DEFAULT_PARTITION),
+            size=_not_negative(amounts(each["pending"])),
+        )
+        for each in usages
+    ] or None
 
 
 def state(body: Any) -> str:

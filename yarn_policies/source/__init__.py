@@ -1,7 +1,7 @@
 """A YARN cluster, or its configuration folder, as a Snapshot source."""
 
 import argparse
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fairhop.cli.command import argument_type
 from fairhop.errors import UsageError
@@ -19,16 +19,30 @@ __all__ = ["YarnSource"]
 _MOST_NODES = 1_000_000
 
 
+class _Joined(argparse.Action):
+    """To repeat the flag is to add to its list."""
+
+    def __call__(self, parser: Any, namespace: Any, value: Any, flag: str | None = None) -> None:
+        earlier = getattr(namespace, self.dest)
+        setattr(namespace, self.dest, value if earlier is None else f"{earlier},{value}")
+
+
 class YarnSource(Source):
     usage = "--yarn URL[,URL], --hadoop-conf DIR"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add = parser.add_argument
-        add("--yarn", metavar="URL[,URL]", help="read this ResourceManager, or this HA pair")
+        add(
+            "--yarn",
+            action=_Joined,
+            metavar="URL[,URL]",
+            help="read this ResourceManager, or this HA pair",
+        )
         add("--yarn-user", metavar="NAME", help="who to be under simple authentication")
         add("--yarn-ca-file", metavar="FILE", help="the authorities to trust for https")
         add(
             "--yarn-node-hosts",
+            action=_Joined,
             metavar="HOSTS",
             help="also ask the NodeManagers among these names, patterns and subnets",
         )

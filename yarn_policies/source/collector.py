@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime, timezone
 from urllib.parse import urlsplit
 
@@ -10,6 +10,7 @@ from fairhop.garbage import collected_seldom
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Site, Tenant
 from fairhop.snapshot.reading import Reading
+from fairhop.units import format_duration
 from yarn_policies import configuration, sections
 from yarn_policies.conf import UnknownValue
 from yarn_policies.rest.manager import ResourceManager
@@ -52,7 +53,7 @@ def collect(
     placed = applications.read_containers(manager, live.found.values(), workers)
     # After the containers, so that a node's use is of those that were seen on it.
     reports = nodes.read_nodes(manager)
-    restarted = _restarted(manager, info)
+    restarted = _restarted(manager, info) or _recovering(info, live.found.values(), site, settings)
 
     up = [node for node in reports.found.values() if nodes.is_up(node)]
     on_nodes = OnNodes(node_managers, up, workers) if node_managers and reports.found else None
@@ -80,6 +81,21 @@ def _restarted(manager: ResourceManager, before: Info) -> list[str]:
         if manager.info().started != before.started:
             reading.gaps.append("the ResourceManager restarted or failed over as it was read")
     return reading.gaps
+
+
+def _recovering(
+    info: Info, live: Iterable[Application], site: Site, settings: Settings
+) -> list[str]:
+    """An application that is older than the ResourceManager shows that it has taken over."""
+    began = datetime.fromtimestamp(info.started / 1000, timezone.utc)
+    age = site.taken_at - began
+    if age >= settings["yarn_recovery_time"]:
+        return []
+    inherited = any(each.started_at and each.started_at < began for each in live)
+    gap = (
+        f"the ResourceManager took over {format_duration(age)} ago, and may not yet know every node"
+    )
+    return [gap] if inherited else []
 
 
 def _filled_in(

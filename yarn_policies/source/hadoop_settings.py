@@ -19,8 +19,7 @@ from yarn_policies.source.offline import Files
 __all__ = ["HadoopSettings"]
 
 _GUESS = (
-    "the NodeManagers' settings are taken from the ResourceManager's own; "
-    "to read theirs, add --yarn-node-hosts or --hadoop-conf"
+    "the NodeManagers' settings are taken from {}; to read theirs, name them in --yarn-node-hosts"
 )
 _HINT = "--hadoop-conf can give it"
 
@@ -72,10 +71,11 @@ class HadoopSettings:
         written = self.files.node_settings() if self.files else None
         if self.served is not None and (written is None or written.doubt):
             kept = configuration.keep(self.served, NODE_KEYS, Origin.MANAGER)
-            written = replace(kept, doubt=_GUESS)
+            written = replace(kept, doubt=_GUESS.format("the ResourceManager's own"))
         if written is None:
             return Reading(gaps=[self._gap])
-        return Reading({"": replace(written, nodes=tuple(nodes))})
+        doubt = written.doubt or _GUESS.format("the folder")
+        return Reading({"": replace(written, nodes=tuple(nodes), doubt=doubt)})
 
     def _with_capacity_keys(
         self, kept: Configuration, written: Configuration | None

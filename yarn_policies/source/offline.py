@@ -1,5 +1,6 @@
 """What a configuration folder tells of a cluster."""
 
+import logging
 from collections.abc import Mapping
 from datetime import datetime, timezone
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fairhop.snapshot import CPU, MEMORY, NODES, TENANTS, WORKLOADS, Amounts, Site
+from fairhop.words import printable, quoted
 from yarn_policies import conf, configuration, sections
 from yarn_policies.conf import UnknownValue
 from yarn_policies.queues import DEFAULT_PARTITION, Queue
@@ -15,8 +17,11 @@ from yarn_policies.sections import Cluster, Configuration, NodeSize, Origin, Par
 
 __all__ = ["Files", "collect"]
 
+LOG = logging.getLogger(__name__)
+
 _RESOURCE = "yarn.nodemanager.resource."
 _NODE_SIZE = {MEMORY: (f"{_RESOURCE}memory-mb", 8192), CPU: (f"{_RESOURCE}cpu-vcores", 8)}
+_FLAGS = ("enable", "enabled", "enforced", "strict-resource-usage")
 _DETECT = f"{_RESOURCE}detect-hardware-capabilities"
 _LIVE_ONLY = (NODES, TENANTS, WORKLOADS, sections.WORKERS, sections.APPLICATIONS, sections.METERS)
 
@@ -28,6 +33,7 @@ class Files:
         self.path = Path(path).expanduser()
         self.folder = conf.read_folder(self.path)
         self.has_capacity_queues = configuration.ROOT_QUEUES in self.folder.properties
+        self._warn_of_bad_flags()
 
     def manager_settings(self) -> Configuration:
         kept = configuration.keep(self.folder.properties, configuration.MANAGER_KEYS, Origin.FOLDER)
@@ -54,6 +60,15 @@ class Files:
         if folder.scheduler == "fifo":
             return [Queue.of_fifo(partitions.get(DEFAULT_PARTITION, {}))]
         raise UnknownValue("the scheduler is not Capacity, Fair or FIFO")
+
+    def _warn_of_bad_flags(self) -> None:
+        """Hadoop takes the default for any other word than true and false, and says nothing."""
+        properties = self.folder.properties
+        keys = (*configuration.MANAGER_KEYS, *configuration.NODE_KEYS)
+        for key, text in configuration.keep(properties, keys, Origin.FOLDER).values.items():
+            if key.endswith(_FLAGS) and text.strip().lower() not in ("true", "false"):
+                where = printable(properties.origin(key) or str(self.path))
+                LOG.warning("%s: %s is %s, so its default applies", where, key, quoted(text))
 
     def _doubt(self, wanted: list[str]) -> str | None:
         missing = " or ".join(name for name in wanted if not (self.path / name).exists())

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from fairhop.errors import FairhopError
 from fairhop.snapshot import Amounts, Site
 from fairhop.snapshot.reading import Reading
+from fairhop.words import printable
 from yarn_policies import conf, configuration
 from yarn_policies.conf import UnknownValue
 from yarn_policies.queues import DEFAULT_PARTITION, Queue
@@ -55,6 +56,11 @@ def _completed(live: list[Queue], configured: list[Queue]) -> list[Queue]:
     """Add ACLs, weights, and the queues that do not exist until someone submits to them."""
     written = {queue.path: queue for queue in configured}
     parents = {queue.path for queue in live if not queue.leaf}
+    if strange := {q.path for q in configured if not q.template} - {q.path for q in live}:
+        LOG.warning(
+            "The configuration has queues that are not running, such as %s; is it this cluster's?",
+            printable(min(strange)),
+        )
     queues = []
     for queue in live:
         if its := written.get(queue.path) or written.get(f"{queue.parent}.*"):

@@ -1,4 +1,4 @@
-"""Looks things up in the JSON of a YARN audit, and writes the folders that it reads."""
+"""Looks things up in the JSON of an audit, and writes the Hadoop files that one reads."""
 
 from xml.sax.saxutils import escape
 

@@ -1,0 +1,222 @@
+"""The checks of Dominant Resource Fairness. A platform supplies its pools and its advice."""
+
+import abc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from fairhop.audit.check import Check, Evidence
+from fairhop.audit.findings import Column, Finding, NotChecked, Severity, Subject, Table
+from fairhop.policy.fairness import Assessment, Standing, State
+from fairhop.policy.room import Machine, stranded
+from fairhop.settings import Settings
+from fairhop.snapshot import Amounts
+from fairhop.units import format_amounts, resource_label
+from fairhop.words import count, percent, some
+
+__all__ = [
+    "Advice",
+    "FairnessCheck",
+    "Member",
+    "OverShareCheck",
+    "SharesCheck",
+    "Sharing",
+    "StarvedCheck",
+    "StrandedCheck",
+    "View",
+]
+
+_Result = Finding | NotChecked | Table
+_MOST_RIVALS = 10
+_NOTE = (
+    "Fair is the dominant share that DRF would give if everyone wanted more. Entitled adds what "
+    "others leave unused. To be over it is a fault only while another is starved."
+)
+
+
+@dataclass(frozen=True)
+class Member:
+    """How a party is shown."""
+
+    subject: Subject
+    queue: str | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.subject.name} in {self.queue}" if self.queue else self.subject.name
+
+
+@dataclass(frozen=True)
+class View:
+    """One pool of a site."""
+
+    subject: Subject
+    name: str  # Empty for the usual one.
+    assessment: Assessment
+    members: Mapping[str, Member]
+    hosts: Sequence[Machine]  # Each with only what is its own.
+    smallest: Amounts  # What any piece of work needs.
+
+    @property
+    def where(self) -> str:
+        return f" of {self.subject.kind} {self.name}" if self.name else ""
+
+
+@dataclass(frozen=True)
+class Advice:
+    remedy: str
+    evidence: dict[str, Any]
+
+
+class Sharing(abc.ABC):
+    """How one site is shared."""
+
+    def __init__(self, views: list[View], caveats: Iterable[str] = ()) -> None:
+        self.views, self.caveats = views, list(caveats)
+
+    @abc.abstractmethod
+    def advise(self, view: View, name: str) -> Advice:
+        """What would hold this party, which is over, to its entitlement."""
+
+
+class FairnessCheck(Check):
+    """A platform's subclass sets `read`, and the sections that it needs."""
+
+    read: ClassVar["staticmethod[[Evidence, Settings], Sharing]"]
+    finds_leaks = False
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[_Result]:
+        sharing = evidence.derive(self.read, settings)
+        yield from self._report(sharing, settings)
+        yield from (NotChecked(reason=caveat, partly=True) for caveat in sharing.caveats)
+
+    @abc.abstractmethod
+    def _report(self, sharing: Sharing, settings: Settings) -> Iterable[_Result]: ...
+
+
+class SharesCheck(FairnessCheck):
+    """It finds nothing, and makes the table."""
+
+    def _report(self, sharing: Sharing, settings: Settings) -> Iterator[Table]:
+        rows = [_row(view, name) for view in sharing.views for name in view.assessment.standings]
+        rows.sort(key=lambda row: (list(State).index(row["state"]), -row["dominant_share"]))
+        optional = [Column("queue", "Queue", "name"), Column("pool", "Partition", "name")]
+        columns = [
+            Column("name", "Tenant", "name"),
+            *(column for column in optional if any(row.get(column.key) for row in rows)),
+            Column("dominant_share", "Share", "share"),
+            Column("resource", "of"),
+            Column("fair_share", "Fair", "share"),
+            Column("entitlement", "Entitled", "share"),
+            Column("state", "State"),
+        ]
+        yield Table(id="shares", title="Fair shares", note=_NOTE, columns=columns, rows=rows)
+
+
+class OverShareCheck(FairnessCheck):
+    def _report(self, sharing: Sharing, settings: Settings) -> Iterator[Finding]:
+        for view, name, standing in _in_state(sharing, State.OVER):
+            advice, starved = sharing.advise(view, name), _rivals(view, standing)
+            yield Finding(
+                severity=Severity.WARNING,
+                subject=view.members[name].subject,
+                message=f"{_holding(view, name)}, and is entitled to "
+                f"{percent(standing.entitlement)}. Starved of {_resources(standing)}: "
+                f"{some(starved, limit=3)}. It would have to release "
+                f"{format_amounts(standing.excess)}.",
+                evidence=_evidence(view, name)
+                | {"starved": starved[:_MOST_RIVALS]}
+                | advice.evidence,
+                remedy=advice.remedy,
+            )
+
+
+class StarvedCheck(FairnessCheck):
+    def _report(self, sharing: Sharing, settings: Settings) -> Iterator[Finding]:
+        for view, name, standing in _in_state(sharing, State.STARVED):
+            over = _rivals(view, standing)
+            yield Finding(
+                severity=Severity.WARNING,
+                subject=view.members[name].subject,
+                message=f"{_holding(view, name)}, is entitled to {percent(standing.entitlement)}, "
+                f"and lacks {format_amounts(standing.unmet)}. Over in {_resources(standing)}: "
+                f"{some(over, limit=3)}.",
+                evidence=_evidence(view, name) | {"over": over[:_MOST_RIVALS]},
+                remedy="Hold those that are over to their entitlements, as their own findings "
+                "advise, or add capacity.",
+            )
+
+
+class StrandedCheck(FairnessCheck):
+    def _report(self, sharing: Sharing, settings: Settings) -> Iterator[Finding]:
+        for view in sharing.views:
+            capacity = view.assessment.pool.capacity
+            for lost in stranded(view.hosts, view.smallest):
+                worst, share = max(
+                    ((r, n / capacity[r]) for r, n in lost.amounts.items() if r in capacity),
+                    key=lambda pair: pair[1],
+                    default=("", 0),
+                )
+                if not worst or share < settings["stranded_limit"]:
+                    continue
+                exhausted = resource_label(lost.resource)
+                yield Finding(
+                    severity=Severity.INFO,
+                    subject=view.subject,
+                    message=f"On {count(lost.machines, 'host')}{view.where} the {exhausted} has "
+                    f"run out, which strands {format_amounts(lost.amounts)}: {percent(share)} "
+                    f"of all {resource_label(worst)}.",
+                    evidence={
+                        "exhausted": lost.resource,
+                        "hosts": lost.machines,
+                        "stranded": lost.amounts,
+                    },
+                    remedy=f"Give these hosts more {exhausted}, or mix in work that needs less.",
+                )
+
+
+def _in_state(sharing: Sharing, state: State) -> Iterator[tuple[View, str, Standing]]:
+    for view in sharing.views:
+        for name, standing in view.assessment.standings.items():
+            if standing.state is state:
+                yield view, name, standing
+
+
+def _row(view: View, name: str) -> dict[str, Any]:
+    member, standing = view.members[name], view.assessment.standings[name]
+    return {
+        "name": member.subject.name,
+        "id": member.subject.id,
+        **({"queue": member.queue, "pool": view.name} if member.queue else {}),
+        "weight": standing.party.weight,
+        "resource": resource_label(standing.resource or ""),
+        "dominant_resource": standing.resource,
+        "dominant_share": standing.share,
+        "fair_share": standing.fair_share,
+        "entitlement": standing.entitlement,
+        "state": standing.state.value,
+        "holds": dict(standing.party.holds),
+        "unmet": dict(standing.unmet),
+        "release": standing.excess,
+    }
+
+
+def _evidence(view: View, name: str) -> dict[str, Any]:
+    shown = {k: v for k, v in _row(view, name).items() if k not in ("name", "id", "resource")}
+    return shown | {"contended": list(view.assessment.standings[name].contended)}
+
+
+def _holding(view: View, name: str) -> str:
+    standing, queue = view.assessment.standings[name], view.members[name].queue
+    held = "nothing"
+    if standing.resource:
+        held = f"{percent(standing.share)} of the {resource_label(standing.resource)}"
+    return f"Holds {held}{view.where}" + (f" in {queue}" if queue else "")
+
+
+def _resources(standing: Standing) -> str:
+    return " and ".join(map(resource_label, standing.contended))
+
+
+def _rivals(view: View, standing: Standing) -> list[str]:
+    return [view.members[rival].label for rival in standing.rivals]

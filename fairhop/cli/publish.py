@@ -1,0 +1,73 @@
+"""`fairhop publish`."""
+
+import argparse
+import logging
+from datetime import datetime, timezone
+from pathlib import Path
+
+from fairhop import facts
+from fairhop.cli import command
+from fairhop.cli.command import Command, Exit
+from fairhop.cli.signals import stop_signal
+from fairhop.errors import FairhopError, UsageError
+from fairhop.publish import publish
+from fairhop.settings import Settings
+from fairhop.units import format_duration, parse_duration
+from fairhop.words import printable
+
+__all__ = ["PublishCommand"]
+
+LOG = logging.getLogger(__name__)
+
+
+class PublishCommand(Command):
+    """Write the facts file, from which the scheduler plugins learn of the whole cloud."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        command.add_source_arguments(parser)
+        parser.add_argument(
+            "-o", "--output", type=Path, metavar="FILE", help="default: facts_file, else stdout"
+        )
+        parser.add_argument(
+            "--every",
+            type=command.argument_type(parse_duration),
+            metavar="DURATION",
+            help="publish again after each such wait, until stopped",
+        )
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        args, settings = parsed_args, command.read_settings(parsed_args)
+        if args.output is None and settings["facts_file"]:
+            args.output = Path(settings["facts_file"])
+        if args.every is None:
+            return _publish(args, settings)
+        if args.every >= settings["facts_max_age"]:
+            raise UsageError("--every must be shorter than facts_max_age, or the file goes stale")
+        with stop_signal() as stopping:
+            while not stopping.is_set():
+                try:
+                    _publish(args, settings)
+                except UsageError:
+                    raise
+                except FairhopError as error:
+                    LOG.error("%s", printable(str(error)))
+                stopping.wait(max(1, args.every.total_seconds()))
+        return Exit.OK
+
+
+def _publish(args: argparse.Namespace, settings: Settings) -> Exit:
+    sites = command.collect(args, settings).sites
+    if len(sites) != 1:
+        raise UsageError(
+            f"a facts file is about one region, and this source has {len(sites)} sites"
+        )
+    (site,) = sites
+    publication = publish(site, settings)
+    command.emit(facts.dumps(site.label, site.taken_at, publication.contents), args.output)
+    for name, reason in publication.left_out.items():
+        LOG.warning("Left out %s, so its plugins are neutral: %s", name, printable(reason))
+    if (age := datetime.now(timezone.utc) - site.taken_at) > settings["facts_max_age"]:
+        LOG.warning("These facts are %s old, so the plugins will ignore them", format_duration(age))
+    if args.output and args.every is None:
+        LOG.info("Wrote %s", args.output)
+    return Exit.INCOMPLETE if publication.left_out else Exit.OK

@@ -1,0 +1,257 @@
+"""Who is over its share of a pool, and who is starved for it.
+
+DRF is worked twice. If everyone wanted more, a party would get its *fair share*. Most want less,
+and what they leave goes to the others: the larger of the two results is its *entitlement*.
+"""
+
+import enum
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from fairhop.policy import drf
+from fairhop.policy.room import Machine, Room
+
+__all__ = ["Assessment", "Branch", "Party", "Pool", "Request", "Standing", "State", "assess"]
+
+_Amounts = Mapping[str, int]
+_SLACK = 1e-9
+_ROOT = "\0"  # No party's name.
+
+
+@dataclass(frozen=True)
+class Request:
+    size: _Amounts
+    count: int = 1
+    failed: bool = False  # The scheduler has tried it, and found no place.
+
+
+@dataclass(frozen=True)
+class Party:
+    """One that holds nothing and asks for nothing still has a fair share kept for it."""
+
+    owner: str  # An owner in two places does not starve itself.
+    holds: _Amounts = field(default_factory=dict)
+    requests: Sequence[Request] = ()
+    weight: float = 1
+    maximum: _Amounts = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Branch:
+    members: "Mapping[str, Party | Branch]"  # Names are unique over the whole pool.
+    weight: float = 1
+    maximum: _Amounts = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Only the resources in `capacity` count."""
+
+    capacity: _Amounts
+    free: _Amounts
+    machines: Sequence[Machine]  # Those that take new work.
+    members: Mapping[str, Party | Branch]
+
+
+class State(str, enum.Enum):
+    OVER = "over"  # Its entitlement, in what a starved party needs.
+    STARVED = "starved"
+    BORROWING = "borrowing"  # Above its fair share, at nobody's expense.
+    WAITING = "waiting"  # For something other than another's excess.
+    WITHIN = "within"
+
+
+@dataclass(frozen=True)
+class Standing:
+    party: Party
+    resource: str | None
+    share: float
+    fair_share: float
+    entitlement: float
+    unmet: _Amounts  # What would fit an empty machine, and its own maximum.
+    state: State
+    contended: tuple[str, ...] = ()  # What it is over in, or starved of.
+    rivals: tuple[str, ...] = ()  # Who starves for it, or is over at its expense.
+
+    @property
+    def excess(self) -> dict[str, int]:
+        """What it would have to release, taking its holdings evenly."""
+        part = 1 - self.entitlement / self.share if self.state is State.OVER else 0
+        return {r: math.ceil(n * part - _SLACK) for r, n in self.party.holds.items() if part}
+
+
+@dataclass(frozen=True)
+class Assessment:
+    pool: Pool
+    standings: dict[str, Standing]
+    attainable: _Amounts  # By all together: the free pieces that no request can use are left out.
+
+
+def assess(pool: Pool, contention: float) -> Assessment:
+    """A failed request counts as blocked by any resource of which `contention` is in use."""
+    capacity = {resource: amount for resource, amount in pool.capacity.items() if amount > 0}
+    room = Room(pool.machines)
+    root = _counted(Branch(pool.members), capacity, room)
+    parties = dict(_parties(root))
+    held = _total(party.holds for party in parties.values())
+    whole = {r: held.get(r, 0) + max(pool.free.get(r, 0), 0) for r in capacity}
+    crowded = {r for r in capacity if 1 - pool.free.get(r, 0) / capacity[r] >= contention}
+    blocking: set[str] = set()
+    for request in (request for party in parties.values() for request in party.requests):
+        blocking |= room.lacking(request.size)
+        blocking |= crowded & request.size.keys() if request.failed else set()
+    attainable = whole | {resource: held.get(resource, 0) for resource in blocking}
+
+    fair = _divide(replace(root, maximum=whole), capacity, held or capacity)
+    root = replace(root, maximum=attainable)
+    due = _divide(root, capacity, None)
+    standings = {
+        name: _standing(party, fair[name], due.get(name, {}), capacity)
+        for name, party in parties.items()
+    }
+    for branch_name, branch in _branches(_ROOT, root):
+        reached = due.get(branch_name, {})
+        full = {r for r, most in branch.maximum.items() if reached.get(r, 0) >= most * (1 - _SLACK)}
+        if full:
+            standings |= _disputes({n: standings[n] for n, _ in _parties(branch)}, full, capacity)
+    return Assessment(replace(pool, capacity=capacity), standings, attainable)
+
+
+def _counted(branch: Branch, capacity: _Amounts, room: Room) -> Branch:
+    """Without what the pool does not count or could never give. What is held fits any maximum."""
+
+    def only(amounts: _Amounts) -> dict[str, int]:
+        return {r: amount for r, amount in amounts.items() if amount > 0 and r in capacity}
+
+    members: dict[str, Party | Branch] = {}
+    for name, member in branch.members.items():
+        if isinstance(member, Branch):
+            members[name] = _counted(member, capacity, room)
+            continue
+        holds = only(member.holds)
+        maximum = {r: max(n, holds.get(r, 0)) for r, n in member.maximum.items() if r in capacity}
+        left, requests = {r: most - holds.get(r, 0) for r, most in maximum.items()}, []
+        for request in member.requests:
+            size = {r: amount for r, amount in request.size.items() if amount > 0}
+            count = min([request.count, *(left[r] // size[r] for r in left.keys() & size.keys())])
+            if size and count > 0 and room.could_hold(size) and size.keys() <= capacity.keys():
+                requests.append(replace(request, size=size, count=count))
+                left = {r: amount - count * size.get(r, 0) for r, amount in left.items()}
+        if holds or requests or not (member.holds or member.requests):
+            members[name] = replace(member, holds=holds, requests=requests, maximum=maximum)
+    counted = replace(branch, members=members)
+    held = _total(party.holds for _, party in _parties(counted))
+    most = {r: max(n, held.get(r, 0)) for r, n in branch.maximum.items() if r in capacity}
+    return replace(counted, maximum=most)
+
+
+def _divide(
+    root: Branch, capacity: _Amounts, idle_mix: _Amounts | None
+) -> dict[str, Mapping[str, float]]:
+    """With `idle_mix`, everyone wants more, and an idle party wants it in these proportions."""
+
+    def convert(member: Party | Branch) -> drf.Tenant | drf.Group | None:
+        if isinstance(member, Branch):
+            inner = {name: each for name, m in member.members.items() if (each := convert(m))}
+            return drf.Group(inner, member.weight, member.maximum) if inner else None
+        wanted = _total([member.holds, _unmet(member)])
+        if idle_mix is None:
+            return drf.Tenant(wanted, member.weight, 1) if wanted else None
+        mix = wanted or idle_mix
+        limits = (most / mix[r] for r, most in member.maximum.items() if r in mix)
+        return drf.Tenant(mix, member.weight, min(limits, default=None))
+
+    if (group := convert(root)) is None or not capacity:
+        return {name: {} for name, _ in _parties(root)}
+    # Holdings on closed machines can pass the capacity. Scaling all of it changes no order.
+    scale = max(1, *(math.ceil(root.maximum[r] / capacity[r]) for r in capacity))
+    allocation = drf.fluid({r: n * scale for r, n in capacity.items()}, {_ROOT: group})
+    return {
+        name: {resource: float(amount) for resource, amount in share.holds.items()}
+        for name, share in allocation.shares.items()
+    }
+
+
+def _standing(
+    party: Party, fair: Mapping[str, float], due: Mapping[str, float], capacity: _Amounts
+) -> Standing:
+    resource, share = drf.dominant_share(party.holds, capacity)
+    fair_share, due_share = (drf.dominant_share(each, capacity)[1] for each in (fair, due))
+    state = State.WAITING if party.requests else State.WITHIN
+    if share > fair_share + _SLACK:
+        state = State.BORROWING
+    return Standing(
+        party, resource, share, fair_share, max(fair_share, due_share), _unmet(party), state
+    )
+
+
+def _disputes(
+    standings: Mapping[str, Standing], full: set[str], capacity: _Amounts
+) -> dict[str, Standing]:
+    """Among parties that share a limit, which they have reached in these resources."""
+    over = {
+        name: its
+        for name, each in standings.items()
+        if each.share > each.entitlement + _SLACK and (its := full & each.party.holds.keys())
+    }
+    short = {name: its for name, each in standings.items() if (its := full & _due(each, capacity))}
+
+    def judged(
+        side: dict[str, set[str]], others: dict[str, set[str]], state: State
+    ) -> Iterator[tuple[str, Standing]]:
+        for name, resources in side.items():
+            each = standings[name]
+            rivals = {
+                other: common
+                for other, theirs in others.items()
+                if (common := resources & theirs)
+                and standings[other].party.owner != each.party.owner
+            }
+            if rivals:
+                contended = tuple(sorted({*each.contended}.union(*rivals.values())))
+                yield (
+                    name,
+                    replace(
+                        each,
+                        state=state,
+                        contended=contended,
+                        rivals=tuple(dict.fromkeys([*each.rivals, *rivals])),
+                    ),
+                )
+
+    return dict(judged(over, short, State.OVER)) | dict(judged(short, over, State.STARVED))
+
+
+def _due(standing: Standing, capacity: _Amounts) -> set[str]:
+    """The resources of the requests that its entitlement covers, to the nearest whole task."""
+    holds, resources = standing.party.holds, set[str]()
+    for request in standing.party.requests:
+        halfway = {r: holds.get(r, 0) + request.size.get(r, 0) / 2 for r in capacity}
+        if drf.dominant_share(halfway, capacity)[1] <= standing.entitlement + _SLACK:
+            resources.update(request.size)
+    return resources
+
+
+def _unmet(party: Party) -> dict[str, int]:
+    return _total({r: n * each.count for r, n in each.size.items()} for each in party.requests)
+
+
+def _total(parts: Iterable[_Amounts]) -> dict[str, int]:
+    total: Counter[str] = Counter()
+    for part in parts:
+        total.update(part)
+    return dict(total)
+
+
+def _parties(branch: Branch) -> Iterator[tuple[str, Party]]:
+    for name, member in branch.members.items():
+        yield from _parties(member) if isinstance(member, Branch) else [(name, member)]
+
+
+def _branches(name: str, branch: Branch) -> Iterator[tuple[str, Branch]]:
+    yield name, branch
+    for inner, member in branch.members.items():
+        if isinstance(member, Branch):
+            yield from _branches(inner, member)

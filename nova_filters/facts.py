@@ -1,0 +1,25 @@
+"""OpenStack's sections of the facts file."""
+
+from msgspec import Struct
+
+from fairhop.facts import FactKey
+from fairhop.snapshot import Amounts
+
+__all__ = ["SHARES", "ProjectShare", "Shares"]
+
+
+class ProjectShare(Struct, frozen=True, kw_only=True):
+    limit: float | None  # Its largest dominant share under contention. None: it is exempt.
+    holds: Amounts = {}
+
+
+class Shares(Struct, frozen=True, kw_only=True):
+    capacity: Amounts
+    used: Amounts
+    contention: float
+    scarce: frozenset[str]  # What some project is starved of.
+    projects: dict[str, ProjectShare]
+    newcomer: ProjectShare  # Stands for any other.
+
+
+SHARES = FactKey("openstack.shares", Shares)

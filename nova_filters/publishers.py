@@ -1,0 +1,63 @@
+"""Works out OpenStack's sections of the facts file."""
+
+import logging
+from collections import Counter
+
+from fairhop.audit import Evidence
+from fairhop.errors import FairhopError
+from fairhop.policy.admission import Claim, stretch
+from fairhop.policy.fairness import State
+from fairhop.publish import Publisher
+from fairhop.settings import Settings
+from fairhop.snapshot import NODES, TENANTS, WORKLOADS
+from nova_filters.facts import SHARES, ProjectShare, Shares
+from nova_filters.sections import FAILED_BOOTS, PLATFORM
+from nova_filters.sharing import CloudSharing
+
+__all__ = ["SharesPublisher"]
+
+LOG = logging.getLogger(__name__)
+
+
+class SharesPublisher(Publisher):
+    key, platform = SHARES, PLATFORM
+    needs_complete = (NODES, WORKLOADS, FAILED_BOOTS)
+    may_use = (TENANTS,)
+
+    def facts(self, evidence: Evidence, settings: Settings) -> Shares:
+        sharing = CloudSharing(evidence, settings)
+        assessment = sharing.views[0].assessment
+        pool, standings = assessment.pool, assessment.standings
+        if not evidence.is_complete(TENANTS) and (
+            sharing.unknown_weights or standings.keys() - sharing.projects.keys()
+        ):
+            raise FairhopError("the projects could not all be read, so weights may be missing")
+        for caveat in sharing.caveats:
+            LOG.warning("%s", caveat)
+
+        contention = settings["fair_share_contention"]
+        scarce = {r for s in standings.values() if s.state is State.STARVED for r in s.contended}
+        budget = {resource: contention * amount for resource, amount in pool.capacity.items()}
+        budget |= {r: min(budget[r], assessment.attainable[r]) for r in scarce}
+        claims = [
+            Claim(s.party.holds, Counter(s.party.holds) + Counter(s.unmet), s.fair_share)
+            for s in standings.values()
+        ]
+        factor = stretch(claims, pool.capacity, budget)
+        projects = {
+            name: ProjectShare(limit=factor * each.fair_share, holds=dict(each.party.holds))
+            for name, each in standings.items()
+        }
+        exempt = {*settings["fair_share_exempt"], *settings["service_projects"]}
+        for project in sharing.projects.values():
+            if exempt & {project.id, project.name}:
+                projects[project.id] = ProjectShare(limit=None)
+        total_weight = sum(member.weight for member in pool.members.values())
+        return Shares(
+            capacity=dict(pool.capacity),
+            used={r: max(amount - pool.free.get(r, 0), 0) for r, amount in pool.capacity.items()},
+            contention=contention,
+            scarce=frozenset(scarce),
+            projects=projects,
+            newcomer=ProjectShare(limit=factor / (total_weight + 1)),
+        )

@@ -1,0 +1,33 @@
+"""Placement's resource classes, under the Snapshot's names."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from fairhop.snapshot import CPU, DISK, MEMORY, Amounts
+
+__all__ = ["class_of", "flavor_size", "neutral"]
+
+_NEUTRAL_NAMES = {"VCPU": CPU, "MEMORY_MB": MEMORY, "DISK_GB": DISK}
+_CLASSES = {name: resource_class for resource_class, name in _NEUTRAL_NAMES.items()}
+_SPEC = re.compile(r"resources[\w-]*:([A-Z0-9_]+)")
+
+
+def neutral(resources: Mapping[str, int]) -> Amounts:
+    return {_NEUTRAL_NAMES.get(name, name): amount for name, amount in resources.items()}
+
+
+def class_of(resource: str) -> str:
+    return _CLASSES.get(resource, resource)
+
+
+def flavor_size(vcpus: int, memory_mb: int, disk_gb: int, specs: Mapping[str, str]) -> Amounts:
+    """What a flavor asks of Placement. Its image, ports and PCI aliases may ask for more."""
+    cpu = "PCPU" if specs.get("hw:cpu_policy") == "dedicated" else "VCPU"
+    size, grouped = {cpu: vcpus, "MEMORY_MB": memory_mb, "DISK_GB": disk_gb}, Counter[str]()
+    for key, value in specs.items():
+        if (match := _SPEC.fullmatch(key)) and re.fullmatch(r"\s*[0-9]{1,12}\s*", value):
+            resource = match[1]
+            size.pop(cpu if resource in ("PCPU", "VCPU") else resource, None)
+            grouped[resource] += int(value)
+    return neutral(Counter(size) + grouped)

@@ -1,0 +1,165 @@
+"""How a region is shared among its projects, in the terms of the fairness policy."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+
+from fairhop.audit import Evidence, Subject
+from fairhop.audit.fairness import Advice, Member, Sharing, View
+from fairhop.policy.fairness import Branch, Party, Pool, Request, assess
+from fairhop.policy.room import Machine
+from fairhop.settings import Settings
+from fairhop.snapshot import CPU, MEMORY, NODES, TENANTS, WORKLOADS, Amounts, Node, NodeKind, Tenant
+from fairhop.words import quoted, some
+from nova_filters.resources import class_of
+from nova_filters.sections import FAILED_BOOTS
+
+__all__ = ["CloudSharing"]
+
+_MAX_DEPTH = 16  # Keystone's own limit is 5.
+_QUOTAS = {"--cores": (CPU, "PCPU"), "--ram": (MEMORY,)}
+
+
+class CloudSharing(Sharing):
+    """One pool: the enabled hosts and the shared providers. Bare metal is left out."""
+
+    def __init__(self, evidence: Evidence, settings: Settings) -> None:
+        self.projects = {tenant.id: tenant for tenant in evidence[TENANTS]}
+        self._weights, self.unknown_weights = _weights(self.projects, settings)
+        pooled = [n for n in evidence[NODES] if n.kind in (NodeKind.HOST, NodeKind.SHARED)]
+        enabled = [node for node in pooled if node.enabled]
+        shared = [_machine(node) for node in enabled if node.kind is NodeKind.SHARED]
+        hosts = [_machine(node) for node in enabled if node.kind is NodeKind.HOST and node.up]
+        holds, smallest = _holdings(evidence, {node.id for node in pooled})
+        requests = _requests(evidence, settings)
+        parties = {
+            project: Party(
+                project,
+                holds.get(project, {}),
+                requests.get(project, ()),
+                self._weights.get(project, 1),
+            )
+            # To name a project among the weights keeps a share for it.
+            for project in [*holds, *requests, *(p for p in self._weights if p in self.projects)]
+        }
+        lent = max(shared, key=lambda each: sum(each.free.values()), default=Machine({}, {}))
+        pool = Pool(
+            capacity=dict(sum((Counter(node.capacity) for node in enabled), Counter[str]())),
+            free=dict(sum((Counter(each.free) for each in (*hosts, *shared)), Counter[str]())),
+            machines=[
+                Machine({**lent.capacity, **h.capacity}, {**lent.free, **h.free}) for h in hosts
+            ],
+            members=self._tree(parties) if settings["fair_share_hierarchy"] else parties,
+        )
+        view = View(
+            subject=Subject("cloud", evidence.site_name, evidence.site_name),
+            name="",
+            assessment=assess(pool, settings["fair_share_contention"]),
+            members={project: Member(self._subject(project)) for project in parties},
+            hosts=hosts,
+            smallest=smallest,
+        )
+        unknown = some([quoted(name) for name in self.unknown_weights])
+        caveat = f"fair_share_weights names no known project or domain id: {unknown}"
+        super().__init__([view], [caveat] if unknown else [])
+
+    def advise(self, view: View, name: str) -> Advice:
+        standing = view.assessment.standings[name]
+        excess = standing.excess
+        keep = {r: amount - excess[r] for r, amount in standing.party.holds.items()}
+        quotas = [
+            word
+            for flag, resources in _QUOTAS.items()
+            for word in (flag, str(sum(keep.get(resource, 0) for resource in resources)))
+        ]
+        # Without --force, Nova refuses a quota that is below what is in use.
+        commands = [shlex.join(["openstack", "quota", "set", "--force", *quotas, "--", name])]
+        for resource in standing.contended:
+            if not any(resource in resources for resources in _QUOTAS.values()):
+                limit = ["--service", "nova", f"--project={name}", "--resource-limit"]
+                words = [*limit, str(keep[resource]), f"class:{class_of(resource)}"]
+                commands.append(shlex.join(["openstack", "limit", "create", *words]))
+        unified = "".join(f" With unified limits: `{command}`." for command in commands[1:])
+        return Advice(
+            f"Ask its owners to release that. To stop it growing: `{commands[0]}`, or enforce "
+            f"FairShareFilter.{unified}",
+            {"commands": commands},
+        )
+
+    def _subject(self, project: str) -> Subject:
+        known = self.projects.get(project)
+        return Subject("tenant", project, known.name if known else project)
+
+    def _tree(self, parties: Mapping[str, Party]) -> dict[str, Party | Branch]:
+        """A project with children shares its weight with them, as one more of them."""
+        lineages = {project: list(self._ancestors(project))[::-1] for project in parties}
+        parents = {ancestor for lineage in lineages.values() for ancestor in lineage}
+        root: dict[str, Party | Branch] = {}
+        inside: dict[str, dict[str, Party | Branch]] = {}
+        for project, party in parties.items():
+            members = root
+            for ancestor in lineages[project] + [project] * (project in parents):
+                if ancestor not in inside:
+                    inside[ancestor] = {}
+                    members[f"{ancestor}/"] = Branch(
+                        inside[ancestor], self._weights.get(ancestor, 1)
+                    )
+                members = inside[ancestor]
+            own = Party(project, party.holds, party.requests) if project in parents else party
+            members[project] = own
+        return root
+
+    def _ancestors(self, project: str) -> Iterator[str]:
+        """Up to its domain, which is the parent of a project at the top."""
+        for _ in range(_MAX_DEPTH):
+            known = self.projects.get(project)
+            if known is None or known.parent is None:
+                return
+            project = known.parent
+            yield project
+
+
+def _weights(
+    projects: Mapping[str, Tenant], settings: Settings
+) -> tuple[dict[str, float], list[str]]:
+    """By id, and the keys that name nothing. An id wins over a name."""
+    written = settings["fair_share_weights"]
+    ids = projects.keys() | {project.parent for project in projects.values()}
+    by_name = {p.id: written[p.name] for p in projects.values() if p.name in written}
+    unknown = written.keys() - ids - {project.name for project in projects.values()}
+    return by_name | {key: written[key] for key in written if key in ids}, sorted(unknown)
+
+
+def _machine(node: Node) -> Machine:
+    capacity, used = node.capacity or {}, node.used or {}
+    return Machine(capacity, {r: max(amount - used.get(r, 0), 0) for r, amount in capacity.items()})
+
+
+def _holdings(evidence: Evidence, pooled: set[str]) -> tuple[dict[str, Amounts], Amounts]:
+    """By project, and the least that any server has of the resources that all of them have."""
+    holds: dict[str, Counter[str]] = defaultdict(Counter)
+    sizes = set()
+    for workload in evidence[WORKLOADS]:
+        for node, amounts in workload.holds.items():
+            if amounts and node in pooled:
+                holds[workload.tenant].update(amounts)
+                sizes.add(tuple(amounts.items()))
+    on_hosts = [dict(size) for size in sizes if any(resource == MEMORY for resource, _ in size)]
+    least = {r: min(size.get(r, 0) for size in on_hosts) for r in (on_hosts or [{}])[0]}
+    return {p: dict(held) for p, held in holds.items()}, {r: n for r, n in least.items() if n}
+
+
+def _requests(evidence: Evidence, settings: Settings) -> dict[str, list[Request]]:
+    """A name that was tried again counts once, and not at all if it then found a host."""
+    horizon = evidence.now - settings["unmet_demand_window"]
+    tried = sorted((b for b in evidence[FAILED_BOOTS] if b.at >= horizon), key=lambda b: b.at)
+    latest = {(boot.project, boot.name): boot for boot in tried}
+    for workload in evidence[WORKLOADS] if latest else ():
+        boot = latest.get((workload.tenant, workload.name))
+        if boot and workload.holds and workload.created_at and workload.created_at >= boot.at:
+            del latest[workload.tenant, workload.name]
+    requests = defaultdict(list)
+    for boot in latest.values():
+        if not boot.refused:
+            requests[boot.project].append(Request(boot.size, failed=True))
+    return requests

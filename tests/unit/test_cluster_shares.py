@@ -1,0 +1,151 @@
+"""The DRF checks over the model YARN cluster."""
+
+import json
+
+import msgspec
+import pytest
+from defusedxml import ElementTree
+from msgspec.structs import replace
+
+from fairhop import audit, settings
+from fairhop.snapshot import Snapshot
+from sim_harness.cluster import ModelCluster, ModelTransport, Queue
+from tests.reports import findings, rows, unchecked
+from tests.samples import NOW
+from yarn_policies import sections
+
+PREFIX = "yarn.scheduler.capacity.root."
+
+
+def cluster_of(*queues, schedules_cpu=True):
+    """Ten nodes of 8 GB and 8 vcores."""
+    cluster = ModelCluster(NOW, schedules_cpu=schedules_cpu)
+    cluster.add_nodes(10, memory_mb=8192, vcores=8)
+    cluster.queues = {queue.name: queue for queue in queues or [Queue("default")]}
+    return cluster
+
+
+def fill(cluster, user, queue="default", each=8, **size):
+    application = cluster.submit(user, queue=queue, unmanaged=True)
+    for node in cluster.nodes.values():
+        for _ in range(each):
+            cluster.start(application, node, **size)
+
+
+def ask(cluster, user, queue="default", containers=80):
+    cluster.submit(user, queue=queue, pending_mb=1024 * containers, pending_vcores=containers)
+
+
+def report_on(cluster, change=lambda site: None):
+    site = ModelTransport(cluster).collect(settings.defaults(api_concurrency=1))
+    change(site)
+    report = json.loads(msgspec.json.encode(audit.run(Snapshot([site]))))
+    assert report["complete"], report["not_checked"]
+    return report
+
+
+def shares(report, key):
+    return {name: row[key] for name, row in rows(report, "shares").items()}
+
+
+def test_a_cpu_heavy_and_a_memory_heavy_user():
+    cluster = cluster_of()
+    fill(cluster, "cpu", each=1, vcores=4)
+    fill(cluster, "memory", each=1, memory_mb=2048)
+    report = report_on(cluster)
+    assert shares(report, "dominant_share") == {"cpu": 0.5, "memory": 0.25}
+    assert shares(report, "fair_share") == pytest.approx({"cpu": 2 / 3, "memory": 2 / 3})
+    assert not unchecked(report, "yarn.shares")
+
+
+def test_the_memory_only_calculator_is_said_to_make_cpu_meaningless():
+    cluster = cluster_of(schedules_cpu=False)
+    fill(cluster, "cpu", each=1, vcores=4)
+    report = report_on(cluster)
+    assert shares(report, "dominant_resource") == {"cpu": "memory_mb"}
+    assert "CPU figures meaningless" in unchecked(report, "yarn.shares")[0]["reason"]
+
+
+def two_queues(name="big"):
+    cluster = cluster_of(Queue(name, 0.75, user_limit_factor=2), Queue("little", 0.25))
+    fill(cluster, "hog", name)
+    ask(cluster, "small", "little")
+    return cluster
+
+
+def test_queues_weigh_by_their_guarantees():
+    report = report_on(two_queues())
+    assert shares(report, "entitlement") == pytest.approx({"hog": 0.75, "small": 0.25})
+    (over,) = findings(report, "yarn.over-share")
+    assert over["evidence"]["release"] == {"memory_mb": 20 * 1024, "cpu": 20}
+    assert over["evidence"]["set"] == {f"{PREFIX}big.user-limit-factor": "1"}
+    assert findings(report, "yarn.starved")[0]["evidence"]["over"] == ["hog in root.big"]
+
+
+def test_within_one_queue_the_advice_is_a_user_limit():
+    cluster = cluster_of()
+    fill(cluster, "hog")
+    ask(cluster, "small")
+    (over,) = findings(report_on(cluster), "yarn.over-share")
+    assert over["evidence"]["set"][f"{PREFIX}default.minimum-user-limit-percent"] == "50"
+
+
+def test_a_user_at_its_own_limit_is_not_starved():
+    cluster = cluster_of(
+        Queue("big", 0.75, user_limit_factor=2), Queue("little", 0.25, user_limit_factor=0.4)
+    )
+    fill(cluster, "hog", "big", each=7)
+    fill(cluster, "small", "little", each=1)
+    ask(cluster, "small", "little")
+    assert not findings(report_on(cluster), "yarn.starved")
+
+
+@pytest.mark.parametrize("scheduler", ["capacity", "fair"])
+def test_a_queues_name_stays_text_in_the_advice(scheduler):
+    name = 'R&D"<x>'
+
+    def change(site):
+        site.put(
+            sections.CLUSTER, [replace(site.records(sections.CLUSTER)[0], scheduler=scheduler)]
+        )
+
+    (over,) = findings(report_on(two_queues(name), change), "yarn.over-share")
+    (element,) = map(ElementTree.fromstring, over["evidence"]["xml"])
+    if scheduler == "fair":
+        assert (element.get("name"), element[0].text) == (name, "61440 mb, 60 vcores")
+    else:
+        assert element[0].text == f"{PREFIX}{name}.user-limit-factor"
+
+
+def test_each_partition_is_shared_apart():
+    cluster = cluster_of()
+    fill(cluster, "hog")
+    ask(cluster, "small")
+
+    def label_two_nodes(site):
+        workers, (whole,) = site.records(sections.WORKERS), site.records(sections.PARTITIONS)
+        workers[:2] = [replace(worker, partition="gpu") for worker in workers[:2]]
+        sizes = {"": 8, "gpu": 2}
+        site.put(
+            sections.PARTITIONS,
+            [
+                replace(whole, name=n, sizes=(replace(whole.sizes[0], nodes=c),))
+                for n, c in sizes.items()
+            ],
+        )
+
+    (table,) = (t for t in report_on(cluster, label_two_nodes)["tables"] if t["id"] == "shares")
+    assert [(row["name"], row["pool"], row["state"]) for row in table["rows"]] == [
+        ("hog", "", "over"),
+        ("small", "", "starved"),
+        ("hog", "gpu", "within"),
+    ]
+
+
+def test_vcores_that_have_run_out_strand_memory():
+    cluster = cluster_of()
+    fill(cluster, "cpu", each=2, vcores=4)
+    (finding,) = findings(report_on(cluster), "yarn.stranded-capacity")
+    assert finding["message"] == (
+        "On 10 hosts the CPU has run out, which strands 60 GiB memory: 75.0% of all memory."
+    )

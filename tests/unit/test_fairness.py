@@ -1,0 +1,168 @@
+"""Who is over and who is starved, and whether a request is admitted: the policies alone."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fairhop.policy.admission import Claim, Limits, excess, stretch
+from fairhop.policy.fairness import Branch, Party, Pool, Request, State, assess
+from fairhop.policy.room import Machine, Room, stranded
+
+WHOLE = {"cpu": 100, "mem": 100}
+
+
+def parties(members):
+    for member in members.values():
+        yield from parties(member.members) if isinstance(member, Branch) else [member]
+
+
+def standings(members, capacity=WHOLE, machines=1):
+    """The holdings are spread evenly over equal machines."""
+    free = {r: n - sum(p.holds.get(r, 0) for p in parties(members)) for r, n in capacity.items()}
+    each = Machine(*({r: n // machines for r, n in part.items()} for part in (capacity, free)))
+    return assess(Pool(capacity, free, [each] * machines, members), contention=0.8).standings
+
+
+def party(owner, wants=None, count=1, weight=1, maximum=(), failed=False, **holds):
+    requests = [Request(wants, count, failed)] if wants else []
+    return {owner: Party(owner, holds, requests, weight, dict(maximum))}
+
+
+def states(found):
+    return {name: standing.state.value for name, standing in found.items()}
+
+
+def test_the_papers_users_each_have_a_fair_share_of_two_thirds():
+    found = standings(party("a", cpu=1, mem=4) | party("b", cpu=3, mem=1), {"cpu": 9, "mem": 18})
+    assert [each.fair_share for each in found.values()] == pytest.approx([2 / 3, 2 / 3])
+    assert [(each.resource, each.share) for each in found.values()] == [
+        ("mem", 4 / 18),
+        ("cpu", 1 / 3),
+    ]
+
+
+def test_to_hold_much_is_no_fault_until_another_goes_short():
+    hog = party("hog", mem=90)
+    assert states(standings(hog | party("small", mem=10))) == {
+        "hog": "borrowing",
+        "small": "within",
+    }
+    found = standings(hog | party("small", {"mem": 5}, 4, mem=10))
+    assert states(found) == {"hog": "over", "small": "starved"}
+    assert (found["hog"].entitlement, found["hog"].excess) == (pytest.approx(0.7), {"mem": 20})
+    assert (found["small"].rivals, found["small"].contended) == (("hog",), ("mem",))
+
+
+def test_a_greedy_request_gets_no_more_than_its_weighted_share():
+    found = standings(party("hog", mem=100, weight=3) | party("small", {"mem": 1}, 10**6))
+    assert found["hog"].excess == {"mem": 25}
+
+
+@pytest.mark.parametrize(
+    "small",
+    [
+        party("small", {"mem": 101}),  # No machine could ever hold it.
+        party("small", {"gpu": 1}),
+        party("small", {"cpu": 1}),  # There is room for it.
+        party("small", {"mem": 5}, maximum={"mem": 4}),
+        party("small", {"mem": 90}, weight=0.1),  # Its share is not half of one task.
+        {"small": Party("hog", requests=[Request({"mem": 5})])},
+    ],
+)
+def test_demand_that_no_other_keeps_from_being_met_starves_nobody(small):
+    found = standings(party("hog", mem=100) | small)
+    assert not {each.state for each in found.values()} & {State.OVER, State.STARVED}
+
+
+def test_free_pieces_that_are_too_small_do_not_count_as_room():
+    members = party("hog", mem=70) | party("small", {"mem": 5})
+    assert standings(members, machines=2)["small"].state is State.WAITING
+    found = standings(members, machines=10)
+    assert (found["small"].state, found["hog"].excess) == (State.STARVED, {"mem": 5})
+
+
+def test_fragmentation_blames_nobody_who_is_within_a_fair_share():
+    found = standings(party("a", mem=45) | party("b", {"mem": 8}, mem=5), machines=10)
+    assert states(found) == {"a": "within", "b": "waiting"}
+
+
+@pytest.mark.parametrize(("held", "state"), [(70, State.WAITING), (85, State.STARVED)])
+def test_a_request_that_failed_is_believed_once_the_pool_is_crowded(held, state):
+    found = standings(party("hog", mem=held) | party("small", {"mem": 1}, failed=True))
+    assert found["small"].state is state
+
+
+def test_a_full_queue_has_a_dispute_of_its_own():
+    queue = Branch(party("hog", mem=20) | party("small", {"mem": 1}, 50), maximum={"mem": 20})
+    found = standings({"queue": queue, **party("outsider", mem=60)})
+    assert states(found) == {"hog": "over", "small": "starved", "outsider": "within"}
+    assert found["hog"].excess == {"mem": 10}
+
+
+def test_a_share_is_kept_for_an_idle_party():
+    assert standings(party("a", mem=80) | party("idle", weight=3))["a"].fair_share == pytest.approx(
+        0.25
+    )
+
+
+def test_an_empty_pool_and_an_overfull_one_are_assessed():
+    assert standings({}) == {}
+    assert standings(party("a", mem=1), {"mem": 0}) == {}
+    assert standings(party("a", mem=150))["a"].share == 1.5
+
+
+amounts = st.fixed_dictionaries({"cpu": st.integers(0, 24), "mem": st.integers(1, 24)})
+
+
+@given(
+    st.lists(st.tuples(amounts, st.none() | amounts, st.integers(1, 30)), min_size=1, max_size=4)
+)
+def test_over_and_starved_come_only_together(tenants):
+    members = {}
+    for number, (holds, wants, count) in enumerate(tenants):
+        members |= party(f"t{number}", wants, count, **holds)
+    found = standings(members, machines=4)
+    for name, each in found.items():
+        assert each.entitlement >= each.fair_share >= 0.95 / len(found)
+        assert all(name in found[rival].rivals for rival in each.rivals)
+        assert bool(each.rivals) is (each.state in (State.OVER, State.STARVED))
+        assert all(0 <= amount <= each.party.holds[r] for r, amount in each.excess.items())
+
+
+def test_a_request_is_blocked_by_what_most_machines_lack():
+    machines = [Machine(WHOLE, {"cpu": 0, "mem": 50}), *[Machine(WHOLE, {"cpu": 50, "mem": 0})] * 2]
+    assert Room(machines).lacking({"cpu": 1, "mem": 1}) == {"mem"}
+    assert Room(machines).lacking({"cpu": 1}) == set()
+    assert not Room([]).could_hold({"cpu": 1})
+    found = [(s.resource, s.machines, s.amounts) for s in stranded(machines, {"cpu": 1, "mem": 1})]
+    assert found == [("mem", 2, {"cpu": 100}), ("cpu", 1, {"mem": 50})]
+
+
+def test_shares_stretch_over_what_the_small_leave():
+    claims = [Claim({"mem": n}, {"mem": n}, 0.1) for n in (50, 32, *[1] * 8)]
+    assert stretch(claims, WHOLE, {"mem": 80}) == pytest.approx(4)  # 40 + 32 + 8
+    assert stretch(claims, WHOLE, {"mem": 95}) == pytest.approx(5)
+    assert stretch(claims, WHOLE, {"mem": 10}) == stretch([], WHOLE, {"mem": 80}) == 1
+
+
+@pytest.mark.parametrize(
+    ("others", "holds", "size", "count", "refused"),
+    [
+        (40, 40, {"mem": 10}, 1, False),  # Just its share.
+        (40, 40, {"mem": 11}, 1, True),
+        (10, 60, {"mem": 5}, 1, False),  # Not contended.
+        (10, 60, {"mem": 5}, 2, True),  # Contended by this very request.
+        (30, 60, {"cpu": 5}, 1, False),  # It takes none of what is short.
+        (30, 0, {"mem": 60}, 1, False),  # A first task.
+        (30, 0, {"mem": 30}, 2, True),
+        (30, 60, {"gpu": 1}, 1, False),
+    ],
+)
+def test_admission(others, holds, size, count, refused):
+    limits = Limits(WHOLE, {"mem": others}, 0.8, frozenset(), share=0.5)
+    assert (excess(limits, {"mem": holds}, size, count) is not None) is refused
+
+
+def test_what_someone_is_starved_of_is_contended_however_little_is_used():
+    limits = Limits(WHOLE, {}, 0.8, frozenset(["mem"]), share=0.5)
+    assert excess(limits, {"mem": 50}, {"mem": 1}).contended == ("mem",)

@@ -1,0 +1,35 @@
+"""Dominant Resource Fairness among queues and their users."""
+
+from fairhop.audit import fairness
+from fairhop.snapshot import NODES, WORKLOADS
+from yarn_policies import sections
+from yarn_policies.checks.base import YarnCheck
+from yarn_policies.sharing import ClusterSharing
+
+__all__ = ["OverShareCheck", "SharesCheck", "StarvedCheck", "StrandedCheck"]
+
+
+class _OnCluster(YarnCheck):
+    needs_complete = (
+        NODES,
+        WORKLOADS,
+        sections.APPLICATIONS,
+        sections.CLUSTER,
+        sections.MANAGER_SETTINGS,
+        sections.PARTITIONS,
+        sections.QUEUES,
+        sections.WORKERS,
+    )
+    read = staticmethod(ClusterSharing)
+
+
+class SharesCheck(_OnCluster, fairness.SharesCheck): ...
+
+
+class OverShareCheck(_OnCluster, fairness.OverShareCheck): ...
+
+
+class StarvedCheck(_OnCluster, fairness.StarvedCheck): ...
+
+
+class StrandedCheck(_OnCluster, fairness.StrandedCheck): ...
