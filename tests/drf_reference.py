@@ -41,7 +41,7 @@ def one_at_a_time(capacity, members):
 
         def turn(name):
             shares = (Fraction(held[name][r], capacity[r]) for r in capacity if r not in skipped)
-            return max(shares) / inner[name].weight, name
+            return max(shares) / inner[name].weight, -len(under[name]), name
 
         name = min((name for name in inner if under[name] & running), key=turn)
         return name if name in tenants else choose(name, skipped)

@@ -13,7 +13,7 @@ __all__ = ["Account", "Pool", "open_ledger"]
 
 
 class _Member:
-    """Its *turn* is one integer that orders it among its peers: by share per weight, then name."""
+    """Its *turn* is one integer that orders it among its peers: by share per weight, then seat."""
 
     def __init__(self, above: "list[Pool]") -> None:
         self.above = above  # From the root down.
@@ -95,13 +95,15 @@ class Pool(_Member):
         self.exhausted: set[int] = set()
         self.queue: list[int] = []
         path = [*above, self]
+        # A group's share may rest on one of its tenants while another is a task behind.
+        seated = sorted(branch.members, key=lambda node: -_tenants_in(node))
         self.members = [
             Account(node, path, scale) if isinstance(node, Leaf) else Pool(node, path, scale)
-            for node in branch.members
+            for node in seated
         ]
         # Fractions over p and q differ by 1/pq or more, so at this scale rounding makes no ties.
         fine = max((node.weight.numerator for node in branch.members), default=1) ** 2
-        for position, (node, member) in enumerate(zip(branch.members, self.members, strict=True)):
+        for position, (node, member) in enumerate(zip(seated, self.members, strict=True)):
             member.seat(Fraction(node.weight, fine), position, len(self.members))
         self.by_demand = {
             r: sorted((a for a in self.accounts() if r in a.demand), key=lambda a: a.demand[r])
@@ -136,6 +138,10 @@ class Pool(_Member):
     def requeue_first(self) -> None:
         member = self.members[self.queue[0] % len(self.members)]
         heapq.heapreplace(self.queue, member.turn(member.share))
+
+
+def _tenants_in(node: Leaf | Branch) -> int:
+    return 1 if isinstance(node, Leaf) else sum(1 for _ in node.leaves())
 
 
 def open_ledger(tree: Tree) -> Pool:

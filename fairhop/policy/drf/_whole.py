@@ -24,8 +24,10 @@ def whole(
 ) -> Allocation:
     """Share `capacity` as if one task at a time went to the tenant that is furthest behind.
 
-    From the root down, that is the member with the lowest dominant share per unit of weight, and
-    of equal ones the first by name. A tenant whose next task does not fit is passed over for good.
+    From the root down, that is the member with the lowest dominant share per unit of weight. Of
+    equal ones, it is the one with the most tenants in it, and then the first by name. A tenant
+    whose next task does not fit is passed over for good.
+
     The cost grows steeply with the depth of a tree; past `max_steps`, it raises TooManySteps.
     """
     tree = checked(capacity, members)
