@@ -21,6 +21,7 @@ _MAX_MEMBERS = 10_000
 _MAX_RESOURCES = 32
 _TENANT_KEYS = ("demand", "weight", "max_tasks")
 _GROUP_KEYS = ("tenants", "weight", "maximum")
+_FENCE_OR_COMMENT = re.compile(r"^(?:```\w*[ \t\r]*|[ \t]*//(?:[ \t].*)?)$", re.MULTILINE)
 _SURROGATE_PAIR = re.compile(r"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
 
 
@@ -30,6 +31,7 @@ def read(path: Path) -> "Question":
         name, text = "standard input", _standard_input()
     else:
         name, text = str(path), files.read_text(path, _MAX_BYTES)
+    text = _FENCE_OR_COMMENT.sub("", text)  # The lines stay, so that errors count them.
     if text.lstrip().startswith("{"):
         # JSON is YAML, but for tabs and for how it escapes the rarer characters.
         text = text.replace("\t", " ")

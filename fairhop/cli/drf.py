@@ -80,7 +80,7 @@ def _json(question: Question, allocation: drf.Allocation, fluid: bool) -> str:
     return json.render(
         {
             "fluid": fluid,
-            "capacity": {resource: float(size) for resource, size in question.capacity.items()},
+            "capacity": {r: float(size) for r, size in sorted(question.capacity.items())},
             "units": dict.fromkeys(sorted(question.sizes), "MiB"),
             "tenants": tenants,
             "groups": groups,
