@@ -18,7 +18,7 @@ class Drf(TraceExperiment[Parameters]):
         "Zaharia, Hindman, Konwinski, Shenker and Stoica"
     )
     parameters = Parameters
-    quick: ClassVar = {"work_minutes": 10, "trace_pods": 400}
+    quick: ClassVar = {"work_minutes": 6, "trace_pods": 400}
     trace = "a pod list of Alibaba's openb trace with its node list beside it, or their folder"
 
     def run(self, parameters: Parameters, seed: int) -> Outcome:

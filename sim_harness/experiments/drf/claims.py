@@ -11,6 +11,7 @@ from sim_harness.experiments.drf.simulation import DRF, MEMORY_ONLY, PASSING, SL
 __all__ = ["of_load"]
 
 _AIM = 0.95
+_MARGIN = 1.01  # To be better by less is a draw.
 _NO_PREEMPTION = (
     "Nothing is preempted, so a tenant whose demand rises waits for others' tasks to end."
 )
@@ -21,7 +22,7 @@ _NOT_PROMISED = (
     "DRF does not promise it. It leaves room idle while a task waits for another resource, and the "
     "others' overcommitted CPU costs only what overcommit_cost says."
 )
-_SAME_QUEUE = "Where tasks wait for devices and CPU is not short, the schemes differ only in order."
+_SAME_QUEUE = "CPU is never short on this load, so counting it changes little."
 
 
 def of_load(load: Load, results: Mapping[str, Result]) -> Iterator[Claim]:
@@ -44,6 +45,7 @@ def of_load(load: Load, results: Mapping[str, Result]) -> Iterator[Claim]:
         return "{}, against {} by memory and {} by slots".format(*figures)
 
     everyone = [ours, *others]
+    has_cpu = all(other.peak_cpu <= 1 for other in others)
     yield claim(
         "overcommit",
         "DRF never books more CPU than there is",
@@ -64,22 +66,22 @@ def of_load(load: Load, results: Mapping[str, Result]) -> Iterator[Claim]:
         yield claim(name, statement, f"{percent(worst)} for the worst off", worst >= _AIM, gap)
     yield claim(
         "fairer",
-        "the tenant that is worst off gets the most under DRF",
+        "the tenant that is worst off gets over 1% more under DRF",
         against([percent(result.worst_guarantee) for result in everyone]),
-        all(ours.worst_guarantee > other.worst_guarantee for other in others),
-        _SAME_QUEUE if all(other.peak_cpu <= 1 for other in others) else None,
+        all(ours.worst_guarantee > other.worst_guarantee * _MARGIN for other in others),
+        _SAME_QUEUE if has_cpu else None,
     )
     yield claim(
         "response",
-        "the mean task is done soonest under DRF",
+        "the mean task is done over 1% sooner under DRF",
         against([f"{result.response / 60:,.1f} min" for result in everyone]),
-        all(ours.response < other.response for other in others),
-        _NOT_PROMISED,
+        all(ours.response * _MARGIN < other.response for other in others),
+        _SAME_QUEUE if has_cpu else _NOT_PROMISED,
     )
     yield claim(
         "makespan",
-        "all work is done soonest under DRF",
+        "all work is done over 1% sooner under DRF",
         against([f"{result.seconds / 60:,.1f} min" for result in everyone]),
-        all(ours.seconds < other.seconds for other in others),
-        _NOT_PROMISED,
+        all(ours.seconds * _MARGIN < other.seconds for other in others),
+        _SAME_QUEUE if has_cpu else _NOT_PROMISED,
     )
