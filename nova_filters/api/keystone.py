@@ -26,7 +26,7 @@ __all__ = ["Connection"]
 
 # Xena has both. From compute 2.88 on, listing hypervisors sends an RPC call to each one.
 _VERSIONS: dict[str, dict[str, Any]] = {
-    COMPUTE: {"default_microversion": "2.79"},
+    COMPUTE: {"default_microversion": "2.84"},
     PLACEMENT: {"default_microversion": "1.38"},
     IDENTITY: {"version": "3"},
 }

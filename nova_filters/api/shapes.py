@@ -9,6 +9,7 @@ __all__ = [
     "ActionDetail",
     "Actions",
     "ConsumerAllocations",
+    "Fault",
     "Hypervisor",
     "Hypervisors",
     "InstanceAction",
@@ -77,7 +78,7 @@ class _Flavor(Struct):
     extra_specs: dict[str, str] = {}
 
 
-class _Fault(Struct):
+class Fault(Struct):
     message: str = ""
     created: datetime | None = None
 
@@ -101,7 +102,7 @@ class Server(Struct):
     flavor: _Flavor = field(default_factory=_Flavor)
     image: _Image | str = ""  # Empty for a server that boots from a volume.
     metadata: dict[str, Any] = {}
-    fault: _Fault | None = None
+    fault: Fault | None = None
     launched: datetime | None = field(default=None, name="OS-SRV-USG:launched_at")
     terminated: datetime | None = field(default=None, name="OS-SRV-USG:terminated_at")
     reservation: str | None = field(default=None, name="OS-EXT-SRV-ATTR:reservation_id")
@@ -123,6 +124,7 @@ class _Event(Struct):
     start_time: datetime
     finish_time: datetime | None = None
     result: str | None = None
+    details: str | None = None  # Why it failed.
 
 
 class InstanceAction(Struct):

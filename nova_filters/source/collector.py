@@ -12,7 +12,8 @@ from fairhop.snapshot.reading import Reading, read_each
 from nova_filters import sections
 from nova_filters.api.client import Reader, Transport
 from nova_filters.sections import FailedBoot, Server, Service
-from nova_filters.source import consumers, failed_boots, former, hosts, placement, projects, stored
+from nova_filters.source import consumers, former, hosts, placement, projects, stored
+from nova_filters.source.failed_boots import read_deleted_boots
 from nova_filters.source.recollection import Recollection
 from nova_filters.source.servers import read_actions, read_servers
 
@@ -52,7 +53,10 @@ def collect(
     _put_absences(site, api, servers, services.found, Reading(held, trees.gaps), past, workers)
     if demand:
         since = site.taken_at - settings["unmet_demand_window"]
-        failed_boots.add_deleted(api, failed, servers.gaps, since).save(site, sections.FAILED_BOOTS)
+        gone = (
+            Reading(gaps=servers.gaps) if servers.gaps else read_deleted_boots(api, since, workers)
+        )
+        site.put(sections.FAILED_BOOTS, [*failed, *gone.found.values()], gone.gaps)
 
     tenants = projects.read_projects(api)
     owners = dict.fromkeys(server.project for server in servers.found.values())

@@ -1,50 +1,66 @@
 """Recent boots that found no host: the only sign of unmet demand that a cloud gives."""
 
-from collections.abc import Collection
 from datetime import datetime
 
-from fairhop.snapshot.reading import Reading
+from fairhop.snapshot.reading import Reading, read_each
 from nova_filters.api import shapes
-from nova_filters.api.client import Reader
+from nova_filters.api.client import COMPUTE, Reader, path
 from nova_filters.resources import flavor_size
 from nova_filters.sections import REFUSAL_MARK, FailedBoot
 
-__all__ = ["add_deleted", "failed_boot"]
+__all__ = ["failed_boot", "read_deleted_boots"]
 
 _NO_HOST = ("No valid host was found", "NoValidHost")
+_MOST_DELETED = 100  # The latest of them are enough to show who goes short.
 
 
-def failed_boot(raw: shapes.Server) -> FailedBoot | None:
-    fault = raw.fault
+def failed_boot(raw: shapes.Server, fault: shapes.Fault | None) -> FailedBoot | None:
     if not fault or raw.host or raw.launched or not fault.message.startswith(_NO_HOST):
         return None
     flavor, from_volume = raw.flavor, isinstance(raw.image, str)
-    disk = (
-        (0 if from_volume else flavor.disk) + flavor.ephemeral + -(-int(flavor.swap or 0) // 1024)
-    )
+    swap_gb = -(-int(flavor.swap or 0) // 1024)
+    disk_gb = (0 if from_volume else flavor.disk) + flavor.ephemeral + swap_gb
     return FailedBoot(
         id=raw.id,
         name=raw.name or raw.id,
         project=raw.tenant_id,
         at=shapes.utc(fault.created or raw.created),
-        size=flavor_size(flavor.vcpus, flavor.ram, disk, flavor.extra_specs),
+        size=flavor_size(flavor.vcpus, flavor.ram, disk_gb, flavor.extra_specs),
         refused=REFUSAL_MARK in fault.message,
     )
 
 
-def add_deleted(
-    api: Reader, listed: Collection[FailedBoot], gaps: list[str], since: datetime
-) -> Reading[FailedBoot]:
-    """Most tools delete a server that failed, and then try again."""
-    boots = Reading({boot.id: boot for boot in listed}, list(gaps))
-    if not gaps:
-        query = {
-            "all_tenants": "1",
-            "deleted": "true",
-            "changes-since": f"{since:%Y-%m-%dT%H:%M:%SZ}",
-        }
-        with boots.attempt("list the servers that were deleted lately"):
-            for raw in api.each("/servers/detail", "servers", shapes.Server, **query):
-                if boot := failed_boot(raw):
-                    boots.found[boot.id] = boot
-    return boots
+def read_deleted_boots(api: Reader, since: datetime, workers: int) -> Reading[FailedBoot]:
+    """Most tools delete a server that failed. Its fault goes with it, but its history stays."""
+    query = {"all_tenants": "1", "deleted": "true", "changes-since": f"{since:%Y-%m-%dT%H:%M:%SZ}"}
+    failure: Reading[FailedBoot] = Reading()
+    with failure.attempt("list the servers that were deleted lately"):
+        unplaced = [
+            raw
+            for raw in api.each("/servers/detail", "servers", shapes.Server, **query)
+            if raw.status == "DELETED" and not (raw.host or raw.launched)
+        ]
+    if failure.gaps:
+        return failure
+    latest = {(raw.tenant_id, raw.name): raw for raw in sorted(unplaced, key=_created)}
+    recent = (raw for raw in latest.values() if _created(raw) >= since)
+    servers = {raw.id: raw for raw in sorted(recent, key=_created)[-_MOST_DELETED:]}
+
+    def read(uuid: str) -> FailedBoot | None:
+        return failed_boot(servers[uuid], _fault_in_history(api, uuid))
+
+    names = {uuid: raw.name or uuid for uuid, raw in servers.items()}
+    return read_each(names, read, "the history", workers)
+
+
+def _created(raw: shapes.Server) -> datetime:
+    return shapes.utc(raw.created)
+
+
+def _fault_in_history(api: Reader, server: str) -> shapes.Fault | None:
+    base = path("servers", server, "os-instance-actions")
+    listing = api.find(COMPUTE, base, shapes.Actions)
+    create = next((a for a in listing.actions if a.action == "create"), None) if listing else None
+    detail = create and api.find(COMPUTE, base + path(create.request_id), shapes.ActionDetail)
+    failed = (event for event in detail.action.events or () if event.details) if detail else ()
+    return next((shapes.Fault(event.details or "", event.start_time) for event in failed), None)

@@ -31,7 +31,7 @@ def read_servers(api: Reader, failed: list[FailedBoot] | None = None) -> Reading
     def add(listing: Iterable[shapes.Server]) -> None:
         for each in listing:
             servers.found[each.id] = _server(each)
-            if failed is not None and (boot := failed_boot(each)):
+            if failed is not None and (boot := failed_boot(each, each.fault)):
                 failed.append(boot)
 
     with servers.attempt("list servers"):

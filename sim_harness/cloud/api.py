@@ -12,7 +12,7 @@ import msgspec
 from nova_filters.api.client import COMPUTE, IDENTITY, PLACEMENT, Answer
 from sim_harness.cloud import views
 from sim_harness.cloud.model import ModelCloud
-from sim_harness.cloud.records import Host, Provider, Server
+from sim_harness.cloud.records import Action, Host, Provider, Server
 
 __all__ = ["ModelApi", "error_answer"]
 
@@ -112,6 +112,10 @@ class ModelApi:
             raise _Refusal(500, "Unexpected API Error.")
         return server
 
+    def _history(self, server_id: str) -> list[Action]:
+        """It outlives its server, until that is archived."""
+        return (self.cloud.deleted.get(server_id) or self._server_in_reach(server_id)).actions
+
     def _provider(self, uuid: str) -> Provider:
         if uuid not in self.cloud.providers:
             raise _Refusal(404, f"No resource provider with uuid {uuid} found")
@@ -150,12 +154,12 @@ class ModelApi:
 
     @_route("GET", COMPUTE, "/servers/*/os-instance-actions")
     def _actions(self, call: _Call, server_id: str) -> Any:
-        actions = self._server_in_reach(server_id).actions
+        actions = self._history(server_id)
         return {"instanceActions": [views.action(action) for action in actions]}
 
     @_route("GET", COMPUTE, "/servers/*/os-instance-actions/*")
     def _action(self, call: _Call, server_id: str, request_id: str) -> Any:
-        for action in self._server_in_reach(server_id).actions:
+        for action in self._history(server_id):
             if action.request_id == request_id:
                 return {"instanceAction": views.action(action, with_events=True)}
         raise _Refusal(404, f"Action {request_id} not found")

@@ -161,6 +161,10 @@ class ModelCloud:
         self.free(server.id)
         server.vm_state, server.task_state = "error", None
         server.fault = f"No valid host was found. {reason}"
+        scheduling = "conductor_schedule_and_build_instances"
+        server.actions[0].events.append(
+            Event(scheduling, self.now, self.now, "Error", server.fault)
+        )
         return server
 
     def delete(self, server: Server, by: Caller | None = None, *, lost: bool = False) -> None:

@@ -44,6 +44,7 @@ class Event:
     started: datetime
     finished: datetime | None
     result: str | None
+    details: str | None = None
 
 
 @dataclass

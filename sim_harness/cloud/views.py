@@ -55,7 +55,7 @@ def server(record: Server, reachable: bool = True) -> dict[str, Any]:
     if not reachable:
         return stub
     resources = record.resources
-    if record.fault:
+    if record.fault and not record.deleted:
         stub["fault"] = {"code": 500, "created": _zoned(record.created), "message": record.fault}
     return stub | {
         "name": record.name,
@@ -100,6 +100,7 @@ def action(record: Action, with_events: bool = False) -> dict[str, Any]:
                 "start_time": _naive(event.started),
                 "finish_time": _naive(event.finished),
                 "result": event.result,
+                "details": event.details,
             }
             for event in record.events
         ]

@@ -84,7 +84,7 @@ def test_the_models_answers_have_the_real_shapes(admin, tenant_a, model_facts):
     stuck, moving = (tenant_a.boot(name, hints={"data_location": "east"}) for name in "ab")
     tenant_a.boot("hidden", hints={"data_location": "north"})
     for name in ("failed", "failed-and-deleted"):
-        failed = tenant_a.create(name, flavor="huge")
+        failed = tenant_a.create(name, flavor=admin.flavor(ram=65536))
         admin.wait_status(failed, "ERROR")
     tenant_a.delete(failed)
     admin.act(moving, "migrate")

@@ -1,6 +1,5 @@
 """LocationWeigher in a real nova-scheduler."""
 
-import contextlib
 import json
 import socket
 from collections import Counter
@@ -8,28 +7,15 @@ from collections import Counter
 import pytest
 
 from tests.devstack.driver import REAL, STAND_IN, Devstack
-from tests.live.cloud_lab import config, lab, layout
+from tests.live.cloud_lab import layout
 from tests.live.cloud_lab.client import HOST
+from tests.live.cloud_lab.scheduler import (
+    SCHEDULER_CONF,
+    SCHEDULER_LOG,
+    restart_scheduler,
+    scheduler_settings,
+)
 from tests.live.processes import wait_for
-
-SCHEDULER_CONF = layout.ETC / "scheduler.conf"
-SCHEDULER_LOG = lab.processes.log_file("nova-scheduler")
-
-
-def restart_scheduler():
-    lab.processes.stop("nova-scheduler")
-    lab.start("nova-scheduler")  # Requests wait on the bus until it is up.
-
-
-@contextlib.contextmanager
-def scheduler_settings(text):
-    SCHEDULER_CONF.write_text(text)
-    try:
-        restart_scheduler()
-        yield
-    finally:
-        config.write_scheduler()
-        restart_scheduler()
 
 
 @pytest.fixture
@@ -38,7 +24,7 @@ def new_log_lines(admin):
 
     def read():
         lines = SCHEDULER_LOG.read_bytes()[start:].decode().splitlines()
-        return [line for line in lines if " nova_filters." in line]
+        return [line for line in lines if " nova_filters.weighers." in line]
 
     return read
 
@@ -50,13 +36,6 @@ def hosts_of(admin, prefix, count):
         return [s["status"] for s in servers] == ["ACTIVE"] * count and servers
 
     return Counter(server[HOST] for server in wait_for(settled, f"{prefix} servers"))
-
-
-def sized_flavor(admin, ram):
-    flavor = {"id": f"ram-{ram}", "name": f"ram-{ram}", "vcpus": 1, "ram": ram, "disk": 1}
-    answer = admin.compute.post("/flavors", json={"flavor": flavor}, raise_exc=False)
-    assert answer.status_code in (200, 409)
-    return flavor["id"]
 
 
 def test_six_servers_go_to_the_datas_region_and_more_spill_to_the_next(admin, openstack):
@@ -76,7 +55,7 @@ def test_without_a_hint_it_places_as_stock_nova_does(admin):
     def place():
         # A different load on every host, so that no tie is left to chance.
         for load, host in enumerate(("c4", "c1", "c6", "c2", "c5"), start=1):
-            admin.create("load", host=host, flavor=sized_flavor(admin, 300 * load))
+            admin.create("load", host=host, flavor=admin.flavor(ram=300 * load))
         hosts_of(admin, "load", 5)
         chosen = [admin.show(admin.boot(f"s{n}", flavor="large"))[HOST] for n in range(6)]
         admin.delete_all_servers()

@@ -102,6 +102,27 @@ def test_a_greedy_user_gets_just_the_containers_of_its_exposure(audit, admin, fa
     assert granted() == allowed
 
 
+@on("capacity", "fair")
+def test_fair_shares_are_those_of_a_hand_calculation_and_the_starved_is_named(audit):
+    load.hold("cpu-heavy", list(layout.NODES), memory=1024, vcores=4)
+    load.hold("memory-heavy", list(layout.NODES), memory=4096, vcores=1)
+    # Each holds half of one resource and an eighth of the other, so s + s/4 = 1.
+    report = audit()
+    shown = ("dominant_resource", "dominant_share", "fair_share", "state")
+    assert {user: [row[key] for key in shown] for user, row in rows(report, "shares").items()} == {
+        "cpu-heavy": ["cpu", 0.5, pytest.approx(0.8), "within"],
+        "memory-heavy": ["memory_mb", 0.5, pytest.approx(0.8), "within"],
+    }
+
+    # Every node has three of each left. With a third user s + s/4 + s = 1.
+    load.start("late", ["*"] * 12, memory=4096, vcores=4)
+    (starved,) = wait_for(lambda: findings(audit(), "yarn.starved"), "the demand to show")
+    assert starved["subject"]["id"] == "late"
+    assert starved["evidence"]["entitlement"] == pytest.approx(4 / 9)
+    over = {f["subject"]["id"] for f in findings(audit(), "yarn.over-share")}
+    assert over == {"cpu-heavy", "memory-heavy"}
+
+
 @on("capacity")
 def test_memory_is_enforced_just_where_the_audit_says(audit):
     (finding,) = findings(audit(*WITH_NODES), "yarn.memory-unenforced")

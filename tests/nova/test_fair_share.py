@@ -4,6 +4,7 @@ import threading
 from datetime import datetime, timedelta, timezone
 
 from nova.scheduler.client import report
+from nova.tests.fixtures import CinderFixture
 
 from fairhop import facts
 from nova_filters.facts import SHARES, ProjectShare, Shares
@@ -135,7 +136,7 @@ class TestOperations(FairShareCase):
         self.boot(self.flavor)
         self.publish(servers=1)
         volume = {"boot_index": 0, "source_type": "volume", "destination_type": "volume"}
-        volume["uuid"] = self.cinder.IMAGE_BACKED_VOL
+        volume["uuid"] = self.useFixture(CinderFixture(self)).IMAGE_BACKED_VOL
         for fields in ({"host": "c2"}, {"imageRef": "", "block_device_mapping_v2": [volume]}):
             request = self._build_server(flavor_id=self.flavor, networks="none") | fields
             server = self._wait_for_state_change(self.api.post_server({"server": request}), "ERROR")

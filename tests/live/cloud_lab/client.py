@@ -29,6 +29,13 @@ class Client:
     def project_id(self):
         return self.session.get_project_id()
 
+    def flavor(self, vcpus=1, ram=256):
+        name = f"{vcpus}x{ram}"
+        flavor = {"id": name, "name": name, "vcpus": vcpus, "ram": ram, "disk": 1}
+        answer = self.compute.post("/flavors", json={"flavor": flavor}, raise_exc=False)
+        assert answer.status_code in (200, 409)
+        return name
+
     def create(self, name, flavor="tiny", hints=None, **fields):
         """Ask for a server and return its id at once."""
         image = self.image.get("/v2/images?name=blank").json()["images"][0]["id"]

@@ -11,6 +11,14 @@ from tests.live.cloud_lab import layout
 from tests.live.cloud_lab.layout import ETC, LOOPBACK, STATE, bus_url, database_url
 
 _SHIPPED = Path(sys.prefix) / "etc"
+# Not through configparser, which cannot repeat an option.
+_PLUGINS = """[filter_scheduler]
+weight_classes = nova.scheduler.weights.all_weighers,nova_filters.weighers.LocationWeigher
+available_filters = nova.scheduler.filters.all_filters
+available_filters = nova_filters.filters.all_filters
+enabled_filters = ComputeFilter,ComputeCapabilitiesFilter,ImagePropertiesFilter,
+    ServerGroupAntiAffinityFilter,ServerGroupAffinityFilter,FairShareFilter
+"""
 
 
 def credentials(user, project):
@@ -56,12 +64,9 @@ def write_all():
 
 def write_scheduler(**fairhop_options):
     """fairhop's settings stand apart from nova.conf, so that a test can swap them."""
-    weighers = "nova.scheduler.weights.all_weighers,nova_filters.weighers.LocationWeigher"
-    _write(
-        "scheduler.conf",
-        filter_scheduler={"weight_classes": weighers},
-        fairhop={"topology_file": layout.TOPOLOGY, **fairhop_options},
-    )
+    options = {"topology_file": layout.TOPOLOGY, "facts_file": layout.FACTS, **fairhop_options}
+    lines = "".join(f"{name} = {value}\n" for name, value in options.items())
+    (ETC / "scheduler.conf").write_text(f"{_PLUGINS}\n[fairhop]\n{lines}")
 
 
 def _write(name, **sections):
@@ -138,7 +143,12 @@ def _write_nova():
         + "\n[filter:fairhop]\npaste.filter_factory = nova_filters.middleware:filter_factory\n"
     )
     _write(
-        layout.FAIRHOP_CONF, fairhop={"store": database_url("fairhop"), "api_hosts": "controller"}
+        layout.FAIRHOP_CONF,
+        fairhop={
+            "store": database_url("fairhop"),
+            "api_hosts": "controller",
+            "facts_file": layout.FACTS,
+        },
     )
     _write(
         "nova.conf",

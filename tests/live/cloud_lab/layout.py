@@ -11,6 +11,7 @@ FAIRHOP_CONF = LAB_ROOT / "fairhop.conf"
 FOLDER = LAB_ROOT / "openstack"
 ETC = FOLDER / "etc"
 STATE = FOLDER / "state"
+FACTS = ETC / "facts.json"
 TOPOLOGY = ETC / "topology.yaml"
 BIN = Path(sys.prefix) / "bin"
 

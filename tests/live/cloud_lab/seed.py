@@ -9,8 +9,8 @@ _CATALOG = {
     "network": ("neutron", ""),
     "block-storage": ("cinder-api", "/v3"),
 }
-# A host has room for exactly three large servers, and none for a huge one.
-_FLAVORS = {"tiny": (1, 256, 1), "large": (2, 4096, 40), "huge": (1, 65536, 1)}
+# A host has room for exactly three large servers.
+_FLAVORS = {"tiny": (1, 256, 1), "large": (2, 4096, 40)}
 
 
 def _create(admin, kind, **fields):
