@@ -1,0 +1,37 @@
+"""What a place may be called, in every format."""
+
+import ipaddress
+import re
+
+from fairhop.policy.distance import Kind
+
+__all__ = ["BACKBONE", "MAX_LENGTH", "is_address", "is_valid", "key"]
+
+BACKBONE = "(backbone)"  # The core router that a file implies without naming it.
+MAX_LENGTH = 255
+_MACHINE = re.compile(r"[\w/:][\w.:@#/+-]*")
+
+
+def is_valid(name: str, kind: Kind) -> bool:
+    """A switch may be `Rack 1`, but a machine called `a, b` is a list gone wrong."""
+    if not 0 < len(name) <= MAX_LENGTH:
+        return False
+    if kind.forwards:
+        return name.isprintable() and name == name.strip()
+    return bool(_MACHINE.fullmatch(name))
+
+
+def is_address(name: str) -> bool:
+    if ":" not in name and not name[:1].isdigit():
+        return False
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True
+
+
+def key(name: str) -> str:
+    """Equal for two spellings that `Network.find` cannot tell apart."""
+    name = name.lower().removesuffix(".")
+    return str(ipaddress.ip_address(name)) if ":" in name and is_address(name) else name
