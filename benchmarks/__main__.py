@@ -1,10 +1,12 @@
 import sys
 
-from benchmarks import broadness, drf, filters, mapreduce, yarn_audit
+from benchmarks import broadness, drf, filters, location, mapreduce, yarn_audit
 from fairhop.report.terminal import table
 
 ratios = [
-    ratio for module in (broadness, drf, filters, mapreduce, yarn_audit) for ratio in module.run()
+    ratio
+    for module in (broadness, drf, filters, location, mapreduce, yarn_audit)
+    for ratio in module.run()
 ]
 rows = [
     [r.what, f"{r.measured:.3g}", r.target, "met" if r.measured <= r.target else "MISSED", r.detail]

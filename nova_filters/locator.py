@@ -1,60 +1,50 @@
 """Finds a request's data in the topology, and measures the hops from there to hosts."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from fairhop import topology
-from fairhop.policy.distance import Network
+from fairhop.errors import FairhopError
+from fairhop.policy import data_location
+from fairhop.policy.data_location import DataMap, Part
 from fairhop.words import quoted, some
+from nova_filters.atlas import Atlas, Origin
 from nova_filters.log_once import LogOnce
+from nova_filters.options import data_map
 from nova_filters.watched_file import WatchedFile
 
-__all__ = ["EXTRA_SPEC", "HINT", "Atlas", "Locator"]
+__all__ = ["EXTRA_SPEC", "HINT", "Located", "Locator", "Volumes", "extra_spec", "hint"]
 
 HINT = "data_location"
 EXTRA_SPEC = "fairhop:data_location"
-
-_CACHED_ORIGINS = 64  # Each costs one dictionary entry per place.
-_LONGEST_NAME = 255
+_BOOT_VOLUME = "the boot volume"
 
 
-class Atlas:
-    """One reading of the topology, with what has been worked out from it."""
+class Volumes(Protocol):
+    """Both raise FairhopError if they cannot tell."""
 
-    def __init__(self, network: Network, log: LogOnce) -> None:
-        self._network = network
-        self._log = log
-        self._hops_from = functools.lru_cache(_CACHED_ORIGINS)(network.hops_from)
-        self._place_of: dict[str, str] = {}
+    def boot_volume(self, request: Any) -> str | None: ...
 
-    def origins(self, name: str, *, blur: bool) -> frozenset[str]:
-        """Where to measure from for data at `name`; empty if the topology has no such place."""
-        place = self._network.find(name) if len(name) <= _LONGEST_NAME else None
-        if place is None:
-            return frozenset()
-        return self._network.around(place) if blur else frozenset([place])
+    def backends(self, volumes: Collection[str], project: str) -> Mapping[str, str]:
+        """Of those that are this project's. Another's is left out, as if there were none."""
 
-    def hops(self, origins: frozenset[str], hosts: Sequence[str]) -> list[int | None]:
-        """Hops to each host; None for one that is not in the file, or has no path."""
-        place_of = self._place_of
-        if new := {host: self._network.find(host) or "" for host in hosts if host not in place_of}:
-            place_of.update(new)
-            if absent := [host for host, place in new.items() if not place]:
-                self._log.warning(
-                    "Not in the topology file, so ranked after the hosts that are: %s", some(absent)
-                )
-        distance = self._hops_from(origins).get
-        return [distance(place_of[host]) for host in hosts]
+
+@dataclass(frozen=True)
+class Located:
+    data: str  # As the request named it.
+    hops: Sequence[float | None]  # For each host.
 
 
 class Locator:
-    """Answers None, and logs why, whenever it cannot tell."""
+    """Answers None, and logs why, whenever it cannot tell. `options` is group [fairhop]."""
 
-    def __init__(self, log: LogOnce) -> None:
-        self._log = log
-        self._file = WatchedFile(lambda path: Atlas(topology.load(path), log))
+    def __init__(self, log: LogOnce, volumes: Volumes) -> None:
+        self._log, self._volumes = log, volumes
+        self._file = WatchedFile(lambda path: Atlas(topology.load(path), self._warn_of_absent))
+        self._data_map = functools.lru_cache(1)(data_map)
 
     def atlas(self, topology_file: str | None) -> Atlas | None:
         if not topology_file:
@@ -66,30 +56,85 @@ class Locator:
             self._log.warning("Bad topology file: %s; %s", problem, outcome)
         return atlas
 
-    def hops(
-        self, request: Any, hosts: Sequence[str], topology_file: str | None, exact_hints: bool
-    ) -> tuple[str, list[int | None]] | None:
-        """The data's place, as the RequestSpec names it, and the hops from there to each host."""
-        claims = _claims(request)
-        atlas = self.atlas(topology_file) if claims else None
-        if atlas is None:
-            return None
-        for source, name in claims:
-            if origins := atlas.origins(name, blur=source == HINT and not exact_hints):
-                return name.strip(), atlas.hops(origins, hosts)
-            instead = "; the flavor's applies" if source == HINT and len(claims) > 1 else ""
-            message = "Ignoring %s=%s: not a place in the topology%s"
-            self._log.warning(message, source, quoted(name), instead)
+    def locate(
+        self, request: Any, hosts: Sequence[Any], options: Any, *, flavor_first: bool = False
+    ) -> Located | None:
+        rules = self._data_map(tuple(options.data_places), tuple(options.volume_places))
+        for source, text in self._claims(request, rules, flavor_first):
+            if (atlas := self.atlas(options.topology_file)) is None:
+                return None
+            blur = source == HINT and not options.location_hint_may_name_host
+            parts = data_location.parse(text, atlas.network)
+            if origins := list(self._origins(source, parts, request, rules, atlas, blur)):
+                places = atlas.places(hosts)
+                each = [(weight, atlas.hops(origin, places)) for weight, origin in origins]
+                shown = data_location.without_credentials(text).strip()
+                return Located(shown, data_location.mean_hops(each))
         return None
 
+    def _claims(
+        self, request: Any, rules: DataMap, flavor_first: bool
+    ) -> Iterator[tuple[str, str]]:
+        """The most specific first. The last costs a lookup, so it is made only if it is reached."""
+        said = [(HINT, hint(request, HINT)), (EXTRA_SPEC, extra_spec(request, EXTRA_SPEC))]
+        for source, text in reversed(said) if flavor_first else said:
+            if text is not None:
+                yield source, text
+        if rules.has_backends and "is_bfv" in request and request.is_bfv:
+            try:
+                if volume := self._volumes.boot_volume(request):
+                    yield _BOOT_VOLUME, volume
+            except FairhopError as error:
+                self._log.warning("Ignoring %s: %s", _BOOT_VOLUME, str(error))
 
-def _claims(request: Any) -> list[tuple[str, str]]:
-    """What the request says about its data: the hint first, as it is the more specific."""
-    claims = []
-    # Reading a field that is not set would load it from the database, or raise.
-    if "scheduler_hints" in request and (values := (request.scheduler_hints or {}).get(HINT)):
-        claims.append((HINT, str(values[0])))
+    def _origins(
+        self, source: str, parts: list[Part], request: Any, rules: DataMap, atlas: Atlas, blur: bool
+    ) -> Iterator[tuple[float, Origin]]:
+        backends = self._backends(parts, request, rules)
+        for part in parts:
+            if not part.volume:
+                place = rules.of_name(part.name, atlas.network)
+            elif part.volume not in backends:
+                continue
+            elif (place := rules.of_backend(backends[part.volume])) is None:
+                self._log.warning("volume_places does not name %s", quoted(backends[part.volume]))
+                continue
+            origin = atlas.origin(place, blur=blur) if place else None
+            if origin is None:
+                name = data_location.without_credentials(place or part.name)
+                self._log.warning(
+                    "Ignoring %s=%s: not a place in the topology", source, quoted(name)
+                )
+            elif part.weight > 0:
+                yield part.weight, origin
+
+    def _backends(self, parts: list[Part], request: Any, rules: DataMap) -> Mapping[str, str]:
+        if not (volumes := {part.volume for part in parts if part.volume}):
+            return {}
+        try:
+            if not rules.has_backends:
+                raise FairhopError("[fairhop] volume_places is not set")
+            found = self._volumes.backends(volumes, request.project_id)
+        except FairhopError as error:
+            self._log.warning("Ignoring volumes as data locations: %s", str(error))
+            return {}
+        for volume in volumes - found.keys():
+            self._log.warning("Ignoring volume %s: the project has none of that id", volume)
+        return found
+
+    def _warn_of_absent(self, hosts: Collection[str]) -> None:
+        message = "Not in the topology file, so ranked after the hosts that are: %s"
+        self._log.warning(message, some(hosts))
+
+
+# Reading a field that is not set would load it from the database, or raise.
+def hint(request: Any, name: str) -> str | None:
+    """A hint that was given several times is one list."""
+    values = (request.scheduler_hints or {}).get(name) if "scheduler_hints" in request else None
+    return ",".join(map(str, values)) if values else None
+
+
+def extra_spec(request: Any, name: str) -> str | None:
     has_specs = "flavor" in request and "extra_specs" in request.flavor
-    if has_specs and EXTRA_SPEC in request.flavor.extra_specs:
-        claims.append((EXTRA_SPEC, request.flavor.extra_specs[EXTRA_SPEC]))
-    return claims
+    value: str | None = request.flavor.extra_specs.get(name) if has_specs else None
+    return value

@@ -1,16 +1,42 @@
 """The OpenStack options in group [fairhop]."""
 
-from oslo_config import cfg
+from collections.abc import Iterable
+from typing import Any
+
+from oslo_config import cfg, types
 
 from fairhop.options import FACTS_OPTIONS, duration_option, weights_option
+from fairhop.policy.data_location import DataMap
+from fairhop.words import quoted
 
-__all__ = ["OPTIONS", "SCHEDULER_OPTIONS"]
+__all__ = ["OPTIONS", "SCHEDULER_OPTIONS", "data_map"]
+
+
+class _Rule(types.ConfigType):  # type: ignore[type-arg]
+    def __call__(self, value: Any) -> str:
+        key, _, place = (part.strip() for part in str(value).rpartition("="))
+        if not (key and place):
+            raise ValueError(f"{quoted(str(value))} is not KEY=PLACE")
+        return f"{key}={place}"
+
+    def _formatter(self, value: Any) -> str:
+        return str(value)
+
+
+def data_map(data_places: Iterable[str], volume_places: Iterable[str]) -> DataMap:
+    """From the values of those two options."""
+
+    def pairs(rules: Iterable[str]) -> list[tuple[str, str]]:
+        return [(key, place) for key, _, place in (rule.rpartition("=") for rule in rules)]
+
+    return DataMap(pairs(data_places), pairs(volume_places))
+
 
 _PLUGIN_OPTIONS = [
     cfg.StrOpt(
         "topology_file",
         mutable=True,
-        help="The YAML file that describes the network. Without one, LocationWeigher is neutral.",
+        help="The file that describes the network. Without one, LocationWeigher is neutral.",
     ),
     cfg.FloatOpt(
         "location_weight_multiplier",
@@ -33,6 +59,28 @@ _PLUGIN_OPTIONS = [
         default=False,
         mutable=True,
         help="Log the hosts that LocationWeigher would prefer, and change no placement.",
+    ),
+    cfg.ListOpt(
+        "data_places",
+        item_type=_Rule("rule"),
+        default=[],
+        mutable=True,
+        help="Where addresses and URLs are, as KEY=PLACE. A key is a subnet, a host name, a "
+        "pattern such as *.east.example.com, or the start of a URL such as s3://logs.",
+    ),
+    cfg.ListOpt(
+        "volume_places",
+        item_type=_Rule("rule"),
+        default=[],
+        mutable=True,
+        help="Where Cinder's back ends keep their data, as KEY=PLACE. A key is host@backend#pool, "
+        "host@backend, @backend or host. Without a rule, a volume tells nothing.",
+    ),
+    cfg.IntOpt(
+        "max_hops",
+        min=0,
+        mutable=True,
+        help="MaxHopsFilter's limit for flavors that have no fairhop:max_hops. Default: none.",
     ),
     cfg.BoolOpt(
         "fair_share_enforce",
@@ -70,7 +118,13 @@ _SHARE_OPTIONS = [
     ),
 ]
 
-_API_OPTIONS = [
+_AUDIT_OPTIONS = [
+    cfg.IntOpt(
+        "far_hops",
+        default=2,
+        min=1,
+        help="The audit names a server that would be so many hops nearer its volumes elsewhere.",
+    ),
     cfg.FloatOpt(
         "api_rate_limit",
         default=50,
@@ -117,4 +171,4 @@ _LEAK_OPTIONS = [
     ),
 ]
 
-OPTIONS = [*_PLUGIN_OPTIONS, *_SHARE_OPTIONS, *_API_OPTIONS, *_LEAK_OPTIONS]
+OPTIONS = [*_PLUGIN_OPTIONS, *_SHARE_OPTIONS, *_AUDIT_OPTIONS, *_LEAK_OPTIONS]

@@ -10,6 +10,7 @@ from fairhop.policy.fairness import State
 from fairhop.publish import Publisher
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS
+from fairhop.words import quoted, some
 from nova_filters.facts import SHARES, ProjectShare, Shares
 from nova_filters.sections import FAILED_BOOTS, PLATFORM
 from nova_filters.sharing import CloudSharing
@@ -49,6 +50,11 @@ class SharesPublisher(Publisher):
             for name, each in standings.items()
         }
         exempt = {*settings["fair_share_exempt"], *settings["service_projects"]}
+        known = {name for each in sharing.projects.values() for name in (each.id, each.name)}
+        if unknown := set(settings["fair_share_exempt"]) - known:
+            LOG.warning(
+                "fair_share_exempt names no known project: %s", some(list(map(quoted, unknown)))
+            )
         for project in sharing.projects.values():
             if exempt & {project.id, project.name}:
                 projects[project.id] = ProjectShare(limit=None)

@@ -7,10 +7,13 @@ from fairhop.snapshot.model import Moment
 
 __all__ = [
     "ACTIONS",
+    "AGGREGATES",
     "API_HOSTS",
     "CONSUMERS",
     "FAILED_BOOTS",
+    "FLAVORS",
     "FORMER_SERVERS",
+    "HYPERVISORS",
     "INVENTORIES",
     "MISSING_PROJECTS",
     "PLATFORM",
@@ -18,18 +21,23 @@ __all__ = [
     "SERVERS",
     "SERVICES",
     "SIGHTINGS",
+    "VOLUMES",
     "Action",
+    "Aggregate",
     "ApiHost",
     "Consumer",
     "Event",
     "FailedBoot",
+    "Flavor",
     "FormerServer",
     "Guest",
+    "Hypervisor",
     "Inventory",
     "MissingProject",
     "Server",
     "Service",
     "Sighting",
+    "Volume",
 ]
 
 PLATFORM = "openstack"
@@ -44,6 +52,48 @@ class Service(Struct, frozen=True, kw_only=True, omit_defaults=True):
     up: bool | None = None
     zone: str | None = None
     last_seen: Moment | None = None
+
+
+class Hypervisor(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What Nova's weighers see of the node of the same id, which is not what Placement counts."""
+
+    id: str
+    name: str
+    address: str | None = None
+    version: int = 0
+    vcpus: int = 0
+    vcpus_used: int = 0
+    cpu_ratio: float = 1
+    memory_mb: int = 0
+    free_memory_mb: int = 0
+    disk_gb: int = 0
+    free_disk_gb: int = 0
+    servers: int = 0
+    tasks: int = 0
+
+
+class Aggregate(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    name: str
+    hosts: tuple[str, ...] = ()
+    metadata: dict[str, str] = {}
+
+
+class Flavor(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    name: str
+    vcpus: int
+    memory_mb: int
+    root_gb: int
+    ephemeral_gb: int = 0
+    swap_mb: int = 0
+    extra_specs: dict[str, str] = {}
+
+
+class Volume(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    backend: str | None  # host@backend#pool.
+    size_gb: int
+    servers: tuple[str, ...] = ()
 
 
 class Server(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -68,6 +118,8 @@ class Server(Struct, frozen=True, kw_only=True, omit_defaults=True):
     image: str = ""
     doomed_volumes: tuple[str, ...] = ()  # Those that are deleted with it.
     managed_by: str | None = None  # The service whose marks it bears.
+    hostname: str | None = None
+    addresses: tuple[str, ...] = ()  # The fixed ones.
 
     @property
     def is_deleting(self) -> bool:
@@ -182,6 +234,10 @@ class ApiHost(Struct, frozen=True, kw_only=True):
 
 
 SERVICES = SectionKey("openstack.services", Service)
+HYPERVISORS = SectionKey("openstack.hypervisors", Hypervisor)
+AGGREGATES = SectionKey("openstack.aggregates", Aggregate)
+FLAVORS = SectionKey("openstack.flavors", Flavor)
+VOLUMES = SectionKey("openstack.volumes", Volume)
 SERVERS = SectionKey("openstack.servers", Server)
 ACTIONS = SectionKey("openstack.actions", Action)  # Only of servers that are deleting or in ERROR.
 FAILED_BOOTS = SectionKey("openstack.failed_boots", FailedBoot)

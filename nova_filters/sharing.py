@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 
 from fairhop.audit import Evidence, Subject
 from fairhop.audit.fairness import Advice, Member, Sharing, View
@@ -10,9 +11,10 @@ from fairhop.policy.fairness import Branch, Party, Pool, Request, assess
 from fairhop.policy.room import Machine
 from fairhop.settings import Settings
 from fairhop.snapshot import CPU, MEMORY, NODES, TENANTS, WORKLOADS, Amounts, Node, NodeKind, Tenant
+from fairhop.units import format_duration
 from fairhop.words import quoted, some
 from nova_filters.resources import class_of
-from nova_filters.sections import FAILED_BOOTS
+from nova_filters.sections import FAILED_BOOTS, FailedBoot
 
 __all__ = ["CloudSharing"]
 
@@ -31,7 +33,10 @@ class CloudSharing(Sharing):
         shared = [_machine(node) for node in enabled if node.kind is NodeKind.SHARED]
         hosts = [_machine(node) for node in enabled if node.kind is NodeKind.HOST and node.up]
         holds, smallest = _holdings(evidence, {node.id for node in pooled})
-        requests = _requests(evidence, settings)
+        unmet = _unmet(evidence, settings)
+        requests = {
+            p: [Request(boot.size, failed=True) for boot in its] for p, its in unmet.items()
+        }
         parties = {
             project: Party(
                 project,
@@ -55,7 +60,12 @@ class CloudSharing(Sharing):
             subject=Subject("cloud", evidence.site_name, evidence.site_name),
             name="",
             assessment=assess(pool, settings["fair_share_contention"]),
-            members={project: Member(self._subject(project)) for project in parties},
+            members={
+                project: Member(
+                    self._subject(project), why=_latest(unmet.get(project), evidence.now)
+                )
+                for project in parties
+            },
             hosts=hosts,
             smallest=smallest,
         )
@@ -70,20 +80,23 @@ class CloudSharing(Sharing):
         quotas = [
             word
             for flag, resources in _QUOTAS.items()
+            if set(resources) & set(standing.contended)
             for word in (flag, str(sum(keep.get(resource, 0) for resource in resources)))
         ]
         # Without --force, Nova refuses a quota that is below what is in use.
-        commands = [shlex.join(["openstack", "quota", "set", "--force", *quotas, "--", name])]
-        for resource in standing.contended:
-            if not any(resource in resources for resources in _QUOTAS.values()):
-                limit = ["--service", "nova", f"--project={name}", "--resource-limit"]
-                words = [*limit, str(keep[resource]), f"class:{class_of(resource)}"]
-                commands.append(shlex.join(["openstack", "limit", "create", *words]))
-        unified = "".join(f" With unified limits: `{command}`." for command in commands[1:])
+        commands = [["quota", "set", "--force", *quotas, "--", name]] if quotas else []
+        limit = ["limit", "create", "--service", "nova", f"--project={name}", "--resource-limit"]
+        commands += [
+            [*limit, str(keep[resource]), f"class:{class_of(resource)}"]
+            for resource in standing.contended
+            if not any(resource in resources for resources in _QUOTAS.values())
+        ]
+        lines = [shlex.join(["openstack", *words]) for words in commands]
+        unified = " `limit create` needs unified limits." * (len(lines) > bool(quotas))
         return Advice(
-            f"Ask its owners to release that. To stop it growing: `{commands[0]}`, or enforce "
-            f"FairShareFilter.{unified}",
-            {"commands": commands},
+            "Ask its owners to release that. To stop it growing, enforce FairShareFilter or run "
+            f"{' and '.join(f'`{line}`' for line in lines)}.{unified}",
+            {"commands": lines},
         )
 
     def _subject(self, project: str) -> Subject:
@@ -149,7 +162,7 @@ def _holdings(evidence: Evidence, pooled: set[str]) -> tuple[dict[str, Amounts],
     return {p: dict(held) for p, held in holds.items()}, {r: n for r, n in least.items() if n}
 
 
-def _requests(evidence: Evidence, settings: Settings) -> dict[str, list[Request]]:
+def _unmet(evidence: Evidence, settings: Settings) -> dict[str, list[FailedBoot]]:
     """A name that was tried again counts once, and not at all if it then found a host."""
     horizon = evidence.now - settings["unmet_demand_window"]
     tried = sorted((b for b in evidence[FAILED_BOOTS] if b.at >= horizon), key=lambda b: b.at)
@@ -158,8 +171,15 @@ def _requests(evidence: Evidence, settings: Settings) -> dict[str, list[Request]
         boot = latest.get((workload.tenant, workload.name))
         if boot and workload.holds and workload.created_at and workload.created_at >= boot.at:
             del latest[workload.tenant, workload.name]
-    requests = defaultdict(list)
+    unmet = defaultdict(list)
     for boot in latest.values():
         if not boot.refused:
-            requests[boot.project].append(Request(boot.size, failed=True))
-    return requests
+            unmet[boot.project].append(boot)
+    return unmet
+
+
+def _latest(boots: list[FailedBoot] | None, now: datetime) -> str:
+    if not boots:
+        return ""
+    last = max(boots, key=lambda boot: boot.at)
+    return f"Its boot of {quoted(last.name)} found no host {format_duration(now - last.at)} ago."

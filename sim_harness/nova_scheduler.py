@@ -46,7 +46,7 @@ def request(vcpus: int = 2, memory_mb: int = 4096, disk_gb: int = 40, **hints: s
 
 
 @contextlib.contextmanager
-def configured(**options: str | float | Path | None) -> Iterator[None]:
+def configured(**options: object) -> Iterator[None]:
     """Set [fairhop] options where the plugins read them, as nova.conf would."""
     try:
         for name, value in options.items():

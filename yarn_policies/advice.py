@@ -53,11 +53,16 @@ def _for_capacity(queue: Queue, view: View, name: str, within_queue: bool) -> Ad
 
 def _for_fair(queue: Queue, view: View, name: str, within_queue: bool) -> Advice:
     if within_queue:
-        rule = '<rule name="nestedUserQueue"><rule name="specified" create="false"/></rule>'
+        inner = ['<rule name="specified" create="false"/>']
+        if queue.path == "root.default":  # Else what names no queue would be sent to a parent.
+            inner.append('<rule name="default" queue="root.default"/>')
+        rules = [f'<rule name="nestedUserQueue">{rule}</rule>' for rule in inner]
+        last = f" Put `{rules[1]}` in place of the `default` rule." if rules[1:] else ""
         return Advice(
-            "Fair shares a queue among applications, not users. Make the queue a parent, and give "
-            f"each user a queue under it with the placement rule `{rule}`.",
-            {"xml": [rule]},
+            "Fair shares a queue among applications, not users. To give each user a queue, in the "
+            f'allocation file add `type="parent"` to this one, and put `{rules[0]}` first in '
+            f"`queuePlacementPolicy`.{last} It takes effect once the queue is empty.",
+            {"xml": rules},
         )
     standings = view.assessment.standings
     own = [

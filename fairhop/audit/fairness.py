@@ -40,6 +40,7 @@ class Member:
 
     subject: Subject
     queue: str | None = None
+    why: str = ""  # A sentence on how its unmet demand is known.
 
     @property
     def label(self) -> str:
@@ -140,7 +141,7 @@ class StarvedCheck(FairnessCheck):
                 subject=view.members[name].subject,
                 message=f"{_holding(view, name)}, is entitled to {percent(standing.entitlement)}, "
                 f"and lacks {format_amounts(standing.unmet)}. Over in {_resources(standing)}: "
-                f"{some(over, limit=3)}.",
+                f"{some(over, limit=3)}. {view.members[name].why}".strip(),
                 evidence=_evidence(view, name) | {"over": over[:_MOST_RIVALS]},
                 remedy="Hold those that are over to their entitlements, as their own findings "
                 "advise, or add capacity.",

@@ -92,8 +92,10 @@ def _json(question: Question, allocation: drf.Allocation, fluid: bool) -> str:
 
 def _text(question: Question, allocation: drf.Allocation) -> str:
     rows = []
-    for name, _, above in _walk(question.members):
+    for name, member, above in _walk(question.members):
         share = allocation.shares[name]
+        demand = member.demand if isinstance(member, drf.Tenant) else {}
+        too_large = not share.tasks and any(demand[r] > question.capacity[r] for r in demand)
         dominant = share.dominant_resource
         rows.append(
             [
@@ -101,7 +103,7 @@ def _text(question: Question, allocation: drf.Allocation) -> str:
                 _figure(share.tasks),
                 _amounts(question, share.holds),
                 f"{percent(share.dominant_share)} of {dominant}" if dominant else "none",
-                _why(share.stopped_by),
+                "a task larger than the capacity" if too_large else _why(share.stopped_by),
             ]
         )
     summary = (

@@ -105,7 +105,7 @@ def _short(name: str) -> str:
     return name if label.isdigit() else label  # An address has no short form.
 
 
-def detours(hops: Sequence[int | None], crowding: Sequence[int] = ()) -> list[int]:
+def detours(hops: Sequence[float | None], crowding: Sequence[int] = ()) -> list[float]:
     """How many hops further from the data each candidate is than the nearest one.
 
     A candidate at an unknown distance (None) comes just after all the known ones.
@@ -119,10 +119,10 @@ def detours(hops: Sequence[int | None], crowding: Sequence[int] = ()) -> list[in
         roomy = detours([h for h, n in zip(hops, crowding, strict=True) if n == least])
         furthest, each = max(roomy), iter(roomy)
         return [next(each) if n == least else furthest for n in crowding]
-    known = {h for h in hops if h is not None}
+    known = {h for h in set(hops) if h is not None}
     if not known:
         return [0] * len(hops)
     nearest = min(known)
-    detour: dict[int | None, int] = {h: min(h - nearest, MAX_HOPS - 1) for h in known}
+    detour: dict[float | None, float] = {h: min(h - nearest, MAX_HOPS - 1) for h in known}
     detour[None] = max(detour.values()) + 1
-    return [detour[h] for h in hops]
+    return list(map(detour.__getitem__, hops))

@@ -84,7 +84,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Assessment:
-    pool: Pool
+    pool: Pool  # With only what counted.
     standings: dict[str, Standing]
     attainable: _Amounts  # By all together: the free pieces that no request can use are left out.
 
@@ -116,7 +116,7 @@ def assess(pool: Pool, contention: float) -> Assessment:
         full = {r for r, most in branch.maximum.items() if reached.get(r, 0) >= most * (1 - _SLACK)}
         if full:
             standings |= _disputes({n: standings[n] for n, _ in _parties(branch)}, full, capacity)
-    return Assessment(replace(pool, capacity=capacity), standings, attainable)
+    return Assessment(replace(pool, capacity=capacity, members=root.members), standings, attainable)
 
 
 def _counted(branch: Branch, capacity: _Amounts, room: Room) -> Branch:

@@ -15,6 +15,7 @@ __all__ = [
     "COMPUTE",
     "IDENTITY",
     "PLACEMENT",
+    "VOLUME",
     "Answer",
     "ApiError",
     "Reader",
@@ -28,7 +29,8 @@ _T = TypeVar("_T")
 COMPUTE = "compute"
 IDENTITY = "identity"
 PLACEMENT = "placement"
-_NAMES = {COMPUTE: "Nova", IDENTITY: "Keystone", PLACEMENT: "Placement"}
+VOLUME = "block-storage"
+_NAMES = {COMPUTE: "Nova", IDENTITY: "Keystone", PLACEMENT: "Placement", VOLUME: "Cinder"}
 
 
 class ApiError(CallError):
@@ -109,12 +111,14 @@ class Reader:
                 return None
             raise
 
-    def each(self, path: str, key: str, shape: type[_T], **query: str) -> Iterator[_T]:
-        """Every item of one of Nova's paged lists. No `limit`: it hides down cells' stubs."""
+    def each(
+        self, path: str, key: str, shape: type[_T], service: str = COMPUTE, /, **query: str
+    ) -> Iterator[_T]:
+        """Every item of a paged list. No `limit`: in Nova, it hides down cells' stubs."""
         markers = set()
         page_type = _page_type(key, cast(Any, shape))
         while True:
-            page = self.get(COMPUTE, path, page_type, **query)
+            page = self.get(service, path, page_type, **query)
             yield from page.items
             link = next((link.href for link in page.links if link.rel == "next"), None)
             if link is None:
@@ -122,6 +126,6 @@ class Reader:
             # Only the marker: behind a proxy the link's host is wrong, and gets no token from us.
             marker = parse_qs(urlsplit(link).query).get("marker", [""])[0]
             if not marker or marker in markers:
-                raise ApiError(COMPUTE, "gave page links that do not advance")
+                raise ApiError(service, "gave page links that do not advance")
             markers.add(marker)
             query = {**query, "marker": marker}

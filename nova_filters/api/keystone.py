@@ -20,7 +20,7 @@ from fairhop import calls
 from fairhop.errors import FairhopError
 from fairhop.settings import Settings
 from fairhop.words import did_you_mean
-from nova_filters.api.client import COMPUTE, IDENTITY, PLACEMENT, Answer, ApiError
+from nova_filters.api.client import COMPUTE, IDENTITY, PLACEMENT, VOLUME, Answer, ApiError
 
 __all__ = ["Connection"]
 
@@ -29,6 +29,7 @@ _VERSIONS: dict[str, dict[str, Any]] = {
     COMPUTE: {"default_microversion": "2.84"},
     PLACEMENT: {"default_microversion": "1.38"},
     IDENTITY: {"version": "3"},
+    VOLUME: {},
 }
 _CONNECT_SECONDS = 10
 _RETRIES = 2

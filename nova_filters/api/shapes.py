@@ -8,8 +8,10 @@ from msgspec import Struct, field
 __all__ = [
     "ActionDetail",
     "Actions",
+    "Aggregates",
     "ConsumerAllocations",
     "Fault",
+    "Flavor",
     "Hypervisor",
     "Hypervisors",
     "InstanceAction",
@@ -24,6 +26,7 @@ __all__ = [
     "Server",
     "ServerDetail",
     "Services",
+    "Volume",
     "utc",
 ]
 
@@ -57,10 +60,59 @@ class Hypervisor(Struct):
     id: str
     hypervisor_type: str
     service: _HypervisorService
+    hypervisor_hostname: str = ""
+    hypervisor_version: int = 0
+    host_ip: str | None = None
+    vcpus: int = 0
+    vcpus_used: int = 0
+    memory_mb: int = 0
+    free_ram_mb: int | None = None
+    local_gb: int = 0
+    free_disk_gb: int | None = None
+    disk_available_least: int | None = None
+    running_vms: int | None = None
+    current_workload: int | None = None
 
 
 class Hypervisors(Struct):
     hypervisors: list[Hypervisor]
+
+
+class _Aggregate(Struct):
+    name: str
+    hosts: list[str] = []
+    metadata: dict[str, str] = {}
+
+
+class Aggregates(Struct):
+    aggregates: list[_Aggregate]
+
+
+class Flavor(Struct):
+    id: str
+    name: str
+    vcpus: int
+    ram: int
+    disk: int
+    ephemeral: int = field(default=0, name="OS-FLV-EXT-DATA:ephemeral")
+    swap: int | Literal[""] = 0
+    extra_specs: dict[str, str] = {}
+
+
+class _Attachment(Struct):
+    server_id: str | None = None
+
+
+class Volume(Struct):
+    id: str
+    size: int
+    attachments: list[_Attachment] = []
+    backend: str | None = field(default=None, name="os-vol-host-attr:host")
+
+
+class _Address(Struct):
+    addr: str
+    type: str = field(default="fixed", name="OS-EXT-IPS:type")
 
 
 class _Volume(Struct):
@@ -103,6 +155,8 @@ class Server(Struct):
     image: _Image | str = ""  # Empty for a server that boots from a volume.
     metadata: dict[str, Any] = {}
     fault: Fault | None = None
+    addresses: dict[str, list[_Address]] = {}
+    hostname: str | None = field(default=None, name="OS-EXT-SRV-ATTR:hostname")
     launched: datetime | None = field(default=None, name="OS-SRV-USG:launched_at")
     terminated: datetime | None = field(default=None, name="OS-SRV-USG:terminated_at")
     reservation: str | None = field(default=None, name="OS-EXT-SRV-ATTR:reservation_id")

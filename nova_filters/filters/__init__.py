@@ -1,9 +1,10 @@
 """Filters for nova-scheduler. Add `all_filters` to `[filter_scheduler] available_filters`."""
 
 from nova_filters.filters.fair_share import FairShareFilter
+from nova_filters.filters.max_hops import MaxHopsFilter
 
-__all__ = ["FairShareFilter", "all_filters"]
+__all__ = ["FairShareFilter", "MaxHopsFilter", "all_filters"]
 
 
 def all_filters() -> list[type]:
-    return [FairShareFilter]
+    return [FairShareFilter, MaxHopsFilter]

@@ -45,7 +45,7 @@ class BootFilter(filters.BaseHostFilter, abc.ABC):  # type: ignore[misc]
         self._lookups = Lookups(lambda: CONF.fairhop.lookup_timeout.total_seconds())
 
     @abc.abstractmethod
-    def _judge(self, hosts: list[Any], request: Any) -> Verdict | None:
+    def judge(self, hosts: list[Any], request: Any) -> Verdict | None:
         """None if it has no objection. Raise FairhopError if it cannot tell."""
 
     def filter_all(self, filter_obj_list: Iterable[Any], spec_obj: Any) -> list[Any]:
@@ -70,7 +70,7 @@ class BootFilter(filters.BaseHostFilter, abc.ABC):  # type: ignore[misc]
     def _verdict_on_boot(self, hosts: list[Any], request: Any) -> Verdict | None:
         name = type(self).__name__
         try:
-            verdict = self._judge(hosts, request)
+            verdict = self.judge(hosts, request)
             # Asked last, as it costs a query.
             if verdict and self._lookups.ask("the API database", operation.is_boot, request):
                 return verdict

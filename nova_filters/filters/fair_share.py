@@ -7,9 +7,6 @@ refuse it. The shares come from `fairhop publish`, and the project's use from Pl
 from typing import Any
 
 import nova.conf
-from nova import context
-from nova.scheduler import utils
-from nova.scheduler.client import report
 
 from fairhop.policy import admission
 from fairhop.snapshot import Amounts
@@ -30,7 +27,7 @@ class FairShareFilter(BootFilter):
         super().__init__()
         self._published = Published()
 
-    def _judge(self, hosts: list[Any], request: Any) -> Verdict | None:
+    def judge(self, hosts: list[Any], request: Any) -> Verdict | None:
         options = CONF.fairhop
         shares = self._published.get(SHARES, options.facts_file, options.facts_max_age)
         project = shares.projects.get(request.project_id, shares.newcomer)
@@ -44,8 +41,7 @@ class FairShareFilter(BootFilter):
             scarce=shares.scarce,
             share=project.limit,
         )
-        size = neutral(utils.ResourceRequest.from_request_spec(request).merged_resources())
-        excess = admission.excess(limits, holds, size, request.num_instances)
+        excess = admission.excess(limits, holds, _size(request), request.num_instances)
         if excess is None:
             return None
         reason = (
@@ -56,6 +52,16 @@ class FairShareFilter(BootFilter):
         return Verdict([], reason, options.fair_share_enforce)
 
 
+# These import late, as Nova's modules bring in the OpenStack SDK.
+def _size(request: Any) -> Amounts:
+    from nova.scheduler import utils
+
+    return neutral(utils.ResourceRequest.from_request_spec(request).merged_resources())
+
+
 def _usage(project: str) -> Amounts:
+    from nova import context
+    from nova.scheduler.client import report
+
     client = report.report_client_singleton()
     return neutral(client.get_usages_counts_for_limits(context.get_admin_context(), project))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from nova import context, exception, objects
+from nova import exception, objects
 
 __all__ = ["is_boot"]
 
@@ -13,6 +13,8 @@ def is_boot(request: Any) -> bool:
     Nothing in the request itself will do: a boot can name its destination, a move keeps the count
     of its multi-create, and hints are the user's to set.
     """
+    from nova import context  # Late, as it brings in the OpenStack SDK.
+
     if "instance_uuid" not in request:
         return False
     try:

@@ -91,7 +91,7 @@ class OpenStackTarget(Target):
         cloud, now = self._cloud, self._now()
         self._past = recollection.recall(self._store, self._settings)
         self._survey = collect(
-            cloud, cloud.name, cloud.region, self._settings, now, self._past, demand=False
+            cloud, cloud.name, cloud.region, self._settings, now, self._past, for_leaks=True
         )
         recollection.remember(self._store, self._survey, self._past)
         self._forget_old_sightings(now)

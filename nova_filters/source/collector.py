@@ -12,7 +12,7 @@ from fairhop.snapshot.reading import Reading, read_each
 from nova_filters import sections
 from nova_filters.api.client import Reader, Transport
 from nova_filters.sections import FailedBoot, Server, Service
-from nova_filters.source import consumers, former, hosts, placement, projects, stored
+from nova_filters.source import consumers, former, hosts, layout, placement, projects, stored
 from nova_filters.source.failed_boots import read_deleted_boots
 from nova_filters.source.recollection import Recollection
 from nova_filters.source.servers import read_actions, read_servers
@@ -33,9 +33,9 @@ def collect(
     now: datetime | None = None,
     past: Recollection | None = None,
     *,
-    demand: bool = True,
+    for_leaks: bool = False,
 ) -> Site:
-    """Without `demand`, the boots that failed are not looked for."""
+    """With `for_leaks`, what no leak depends on is not read."""
     api, workers, past = Reader(transport), settings["api_concurrency"], past or Recollection()
     site = Site(sections.PLATFORM, name, region, now or datetime.now(timezone.utc))
     LOG.debug("Reading %s", site.label)
@@ -43,7 +43,7 @@ def collect(
     trees = placement.read_trees(api, workers)
     held = placement.holdings(trees.found)
     services = hosts.read_services(api)
-    nodes = hosts.read_nodes(api, services, trees)
+    nodes, hypervisors = hosts.read_nodes(api, services, trees)
     failed: list[FailedBoot] = []
     servers = read_servers(api, failed)
     if servers.failed and (services.failed or trees.failed):
@@ -51,7 +51,7 @@ def collect(
     servers.gaps[:0] = services.gaps
     stored.put_inventories(site, past, services.found, settings)
     _put_absences(site, api, servers, services.found, Reading(held, trees.gaps), past, workers)
-    if demand:
+    if not for_leaks:
         since = site.taken_at - settings["unmet_demand_window"]
         gone = (
             Reading(gaps=servers.gaps) if servers.gaps else read_deleted_boots(api, since, workers)
@@ -76,6 +76,9 @@ def collect(
         if server.is_deleting or (server.vm_state == "error" and server.host)
     ]
     put_histories(site, api, troubled, workers)
+    if not for_leaks:
+        hypervisors.save(site, sections.HYPERVISORS)
+        layout.put_layout(site, api, settings)
     return site
 
 

@@ -7,7 +7,7 @@ from fairhop.snapshot.reading import Reading
 from fairhop.words import some
 from nova_filters.api import shapes
 from nova_filters.api.client import COMPUTE, Reader
-from nova_filters.sections import Service
+from nova_filters.sections import Hypervisor, Service
 from nova_filters.source.placement import Tree
 
 __all__ = ["read_nodes", "read_services"]
@@ -34,7 +34,9 @@ def read_services(api: Reader, **query: str) -> Reading[Service]:
     return services
 
 
-def read_nodes(api: Reader, services: Reading[Service], trees: Reading[Tree]) -> Reading[Node]:
+def read_nodes(
+    api: Reader, services: Reading[Service], trees: Reading[Tree]
+) -> tuple[Reading[Node], Reading[Hypervisor]]:
     # With a cell down Nova answers this with a 500, so it is not asked.
     hypervisors = Reading(gaps=services.gaps) if services.gaps else _read_hypervisors(api)
     nodes: Reading[Node] = Reading(gaps=[*hypervisors.gaps, *trees.gaps])
@@ -66,7 +68,27 @@ def read_nodes(api: Reader, services: Reading[Service], trees: Reading[Tree]) ->
     if not trees.gaps and (unplaced := hypervisors.found.keys() - trees.found.keys()):
         hosts = {hypervisors.found[uuid].service.host for uuid in unplaced}
         nodes.gaps.append(f"Placement has no resource provider for {some(hosts)}")
-    return nodes
+    seen = {u: _as_weighed(raw, trees.found.get(u)) for u, raw in hypervisors.found.items()}
+    return nodes, Reading(seen, hypervisors.gaps)
+
+
+def _as_weighed(raw: shapes.Hypervisor, tree: Tree | None) -> Hypervisor:
+    free_disk = (n for n in (raw.free_disk_gb, raw.disk_available_least) if n is not None)
+    return Hypervisor(
+        id=raw.id,
+        name=raw.hypervisor_hostname,
+        address=raw.host_ip,
+        version=raw.hypervisor_version,
+        vcpus=raw.vcpus,
+        vcpus_used=raw.vcpus_used,
+        cpu_ratio=tree.cpu_ratio if tree else 1,
+        memory_mb=raw.memory_mb,
+        free_memory_mb=raw.free_ram_mb or 0,
+        disk_gb=raw.local_gb,
+        free_disk_gb=min(free_disk, default=0),
+        servers=raw.running_vms or 0,
+        tasks=raw.current_workload or 0,
+    )
 
 
 def _read_hypervisors(api: Reader) -> Reading[shapes.Hypervisor]:

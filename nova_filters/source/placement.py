@@ -20,6 +20,7 @@ class Tree:
     name: str
     shared: bool
     complete: bool = True
+    cpu_ratio: float = 1
     capacity: Counter[str] = field(default_factory=Counter)
     allocations: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
@@ -44,7 +45,8 @@ def read_trees(api: Reader, workers: int) -> Reading[Tree]:
             if provider.uuid not in details.found:
                 tree.complete = False
                 continue
-            capacity, allocations = details.found[provider.uuid]
+            capacity, allocations, cpu_ratio = details.found[provider.uuid]
+            tree.cpu_ratio = cpu_ratio or tree.cpu_ratio
             tree.capacity.update(capacity)
             for consumer, amounts in allocations.items():
                 tree.allocations[consumer].update(amounts)
@@ -60,15 +62,17 @@ def holdings(trees: Mapping[str, Tree]) -> dict[str, dict[str, Amounts]]:
     return dict(held)
 
 
-def _read_one(api: Reader, uuid: str) -> tuple[Amounts, dict[str, Amounts]]:
+def _read_one(api: Reader, uuid: str) -> tuple[Amounts, dict[str, Amounts], float | None]:
+    """Its capacity, its allocations, and the allocation ratio of its vCPUs."""
     base = path("resource_providers", uuid)
     offered = api.find(PLACEMENT, f"{base}/inventories", shapes.Inventories)
     taken = api.find(PLACEMENT, f"{base}/allocations", shapes.ProviderAllocations)
     if offered is None or taken is None:
-        return {}, {}  # Deleted since it was listed, which only an unused provider can be.
+        return {}, {}, None  # Deleted since it was listed, which only an unused provider can be.
     capacity = {
         name: max(0, int((inventory.total - inventory.reserved) * inventory.allocation_ratio))
         for name, inventory in offered.inventories.items()
     }
     allocations = {who: neutral(held.resources) for who, held in taken.allocations.items()}
-    return neutral(capacity), allocations
+    cpu = offered.inventories.get("VCPU")
+    return neutral(capacity), allocations, cpu.allocation_ratio if cpu else None

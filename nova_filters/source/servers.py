@@ -117,6 +117,8 @@ def _server(raw: shapes.Server) -> Server:
         flavor=raw.flavor.original_name,
         image="" if isinstance(raw.image, str) else raw.image.id,
         doomed_volumes=tuple(volume.id for volume in raw.volumes if volume.delete_on_termination),
+        hostname=raw.hostname,
+        addresses=tuple(a.addr for on in raw.addresses.values() for a in on if a.type == "fixed"),
         managed_by=_managed_by(raw),
     )
 

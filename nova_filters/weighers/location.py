@@ -16,10 +16,12 @@ from oslo_log import log as logging
 
 from fairhop.policy.distance import MAX_HOPS, detours
 from fairhop.words import quoted, some
-from nova_filters.locator import Locator
+from nova_filters.locator import Locator, Volumes
 from nova_filters.log_once import LogOnce
+from nova_filters.lookups import Lookups
 from nova_filters.option_names import warn_of_unknown_options
 from nova_filters.options import SCHEDULER_OPTIONS
+from nova_filters.volumes import CinderVolumes
 
 __all__ = ["LocationWeigher"]
 
@@ -39,9 +41,10 @@ class LocationWeigher(weights.BaseHostWeigher):  # type: ignore[misc]
     minval = 0
     maxval = MAX_HOPS
 
-    def __init__(self) -> None:
+    def __init__(self, volumes: Volumes | None = None) -> None:
         self._log = LogOnce(LOG)
-        self._locator = Locator(self._log)
+        lookups = Lookups(lambda: CONF.fairhop.lookup_timeout.total_seconds())
+        self._locator = Locator(self._log, volumes or CinderVolumes(lookups))
         self._multiplier = 0.0
         try:  # Show what is wrong at start-up, not at the first boot.
             warn_of_unknown_options(CONF)
@@ -49,7 +52,9 @@ class LocationWeigher(weights.BaseHostWeigher):  # type: ignore[misc]
         except Exception as error:  # noqa: BLE001
             self._log.unexpected("Could not check fairhop's configuration", error)
 
-    def weigh_objects(self, weighed_obj_list: Sequence[Any], weight_properties: Any) -> list[int]:
+    def weigh_objects(
+        self, weighed_obj_list: Sequence[Any], weight_properties: Any
+    ) -> Sequence[float]:
         try:
             penalties = self._detours([each.obj for each in weighed_obj_list], weight_properties)
         except cfg.Error as error:
@@ -78,23 +83,21 @@ class LocationWeigher(weights.BaseHostWeigher):  # type: ignore[misc]
         """Alone, a host is the nearest. Nova requires this method but calls `weigh_objects`."""
         return 0
 
-    def _detours(self, hosts: list[Any], request: Any) -> list[int] | None:
+    def _detours(self, hosts: list[Any], request: Any) -> list[float] | None:
         options = CONF.fairhop
         # Read once a request, not once a host: oslo.config is slow.
         self._multiplier = self._number(options.location_weight_multiplier)
-        names = [host.host for host in hosts]
-        located = self._locator.hops(
-            request, names, options.topology_file, options.location_hint_may_name_host
-        )
+        located = self._locator.locate(request, hosts, options)
         if located is None:
             return None
-        place, hops = located
+        hops = located.hops
         penalties = detours(hops, _crowding(hosts, request))
         if not options.location_shadow_mode:
             return penalties
+        names = [host.host for host in hosts]
         LOG.info(
             "Shadow mode: for data at %s, would prefer %s, at %s hops (of %d candidates)",
-            quoted(place),
+            quoted(located.data),
             some([name for name, penalty in zip(names, penalties, strict=True) if not penalty]),
             hops[penalties.index(0)],
             len(names),

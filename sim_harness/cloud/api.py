@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlencode
 
 import msgspec
 
-from nova_filters.api.client import COMPUTE, IDENTITY, PLACEMENT, Answer
+from nova_filters.api.client import COMPUTE, IDENTITY, PLACEMENT, VOLUME, Answer
 from sim_harness.cloud import views
 from sim_harness.cloud.model import ModelCloud
 from sim_harness.cloud.records import Action, Host, Provider, Server
@@ -132,6 +132,18 @@ class ModelApi:
             raise _Refusal(500, "Unexpected API Error.")
         hosts = {host.provider.uuid: host for host in self.cloud.hosts.values()}
         return self._page(call, "hypervisors", hosts, views.hypervisor)
+
+    @_route("GET", COMPUTE, "/os-aggregates")
+    def _aggregates(self, call: _Call) -> Any:
+        return {"aggregates": self.cloud.aggregates}
+
+    @_route("GET", COMPUTE, "/flavors/detail")
+    def _flavors(self, call: _Call) -> Any:
+        return self._page(call, "flavors", self.cloud.flavors, dict)
+
+    @_route("GET", VOLUME, "/volumes/detail")
+    def _volumes(self, call: _Call) -> Any:
+        return self._page(call, "volumes", self.cloud.volumes, dict)
 
     @_route("GET", COMPUTE, "/servers/detail")
     def _servers(self, call: _Call) -> Any:

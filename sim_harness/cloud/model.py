@@ -2,8 +2,9 @@
 
 import random
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timedelta
+from typing import Any
 
 from fairhop.snapshot import CPU, MEMORY
 from nova_filters.sections import Guest, Inventory
@@ -35,6 +36,10 @@ class ModelCloud:
         self.allocations: dict[str, Allocation] = {}
         self.migrations: dict[str, Migration] = {}
         self.down_cells: set[str] = set()
+        # These three are kept as the APIs spell them.
+        self.aggregates: list[dict[str, Any]] = []
+        self.flavors: dict[str, dict[str, Any]] = {}
+        self.volumes: dict[str, dict[str, Any]] = {}
         self.deleted: dict[str, Server] = {}  # Until they are archived.
         self.reaches_placement = True  # If Nova does not, it leaves allocations behind.
         self.loses_message: Callable[[], bool] = lambda: False
@@ -81,6 +86,25 @@ class ModelCloud:
         project = Project(self.new_id().replace("-", ""), name)
         self.projects[project.id] = project
         return project
+
+    def add_aggregate(self, name: str, hosts: Iterable[str], /, **metadata: str) -> None:
+        self.aggregates.append({"name": name, "hosts": list(hosts), "metadata": metadata})
+
+    def add_flavor(
+        self, name: str, vcpus: int, memory_mb: int, specs: Mapping[str, str] | None = None
+    ) -> None:
+        size = {"vcpus": vcpus, "ram": memory_mb, "disk": 1}
+        self.flavors[name] = {"id": name, "name": name, **size, "extra_specs": dict(specs or {})}
+
+    def add_volume(self, backend: str, server: Server | None = None, size_gb: int = 10) -> str:
+        volume = self.new_id()
+        self.volumes[volume] = {
+            "id": volume,
+            "size": size_gb,
+            "attachments": [{"server_id": server.id}] if server else [],
+            "os-vol-host-attr:host": backend,
+        }
+        return volume
 
     def allocate(
         self, consumer: str, project: str, provider: Provider, resources: Mapping[str, int]

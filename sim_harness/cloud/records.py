@@ -77,6 +77,7 @@ class Server:
     deleted: datetime | None = None
     queued_for_delete: bool = False
     extra_specs: dict[str, str] = field(default_factory=dict)
+    address: str | None = None
     fault: str | None = None
     actions: list[Action] = field(default_factory=list)
 

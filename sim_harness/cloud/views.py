@@ -37,7 +37,21 @@ def service(host: Host, reachable: bool, now: datetime) -> dict[str, Any]:
 
 
 def hypervisor(host: Host) -> dict[str, Any]:
+    def total(name: str) -> int:
+        return host.provider.inventories.get(name, (0, 0, 1))[0]
+
+    def used(name: str) -> int:
+        reserved = host.provider.inventories.get(name, (0, 0, 1))[1]
+        return reserved + sum(held.get(name, 0) for held in host.provider.consumers.values())
+
     return {
+        "vcpus": total("VCPU"),
+        "vcpus_used": used("VCPU"),
+        "memory_mb": total("MEMORY_MB"),
+        "free_ram_mb": total("MEMORY_MB") - used("MEMORY_MB"),
+        "local_gb": total("DISK_GB"),
+        "free_disk_gb": total("DISK_GB") - used("DISK_GB"),
+        "running_vms": len(host.guests),
         "id": host.provider.uuid,
         "hypervisor_hostname": host.provider.name,
         "hypervisor_type": host.hypervisor_type,
@@ -71,6 +85,7 @@ def server(record: Server, reachable: bool = True) -> dict[str, Any]:
             "extra_specs": record.extra_specs,
         },
         "metadata": record.metadata,
+        "addresses": {"private": [{"addr": record.address}]} if record.address else {},
         "os-extended-volumes:volumes_attached": [
             {"id": volume, "delete_on_termination": doomed}
             for volume, doomed in record.volumes.items()

@@ -100,7 +100,7 @@ def test_no_command_shows_the_help(fairhop):
     ("code", "also_absent"),
     [
         ("from fairhop.cli.app import main; main(['--help'])", {"nova", "numpy", "networkx"}),
-        ("import nova_filters.weighers", {"cliff", "rich"}),
+        ("import nova_filters.weighers, nova_filters.filters", {"cliff", "rich"}),
     ],
 )
 def test_what_stays_unimported(code, also_absent):

@@ -51,8 +51,9 @@ def test_a_failed_boot_names_the_starved_and_what_to_release(full):
     report = report_on(cloud)
     (starved,), (over,) = (findings(report, f"openstack.{c}") for c in ("starved", "over-share"))
     assert (starved["subject"]["name"], starved["evidence"]["over"]) == ("b", ["a"])
+    assert starved["message"].endswith("Its boot of 'wanted' found no host 0 s ago.")
     assert over["evidence"]["release"] == {"cpu": 2, "memory_mb": 4096, "disk_gb": 1}
-    command = f"openstack quota set --force --cores 28 --ram 57344 -- {a.id}"
+    command = f"openstack quota set --force --ram 57344 -- {a.id}"
     assert over["evidence"]["commands"] == [command]
     assert f"`{command}`" in over["remedy"]
 
@@ -85,8 +86,7 @@ def test_a_gpu_can_be_what_is_starved_for_and_an_odd_id_stays_one_word():
     cloud.allocate(cloud.boot("all", a, cloud.hosts["c1"]).id, a.id, gpus, {"VGPU": 4})
     cloud.fail_boot("wanted", b).extra_specs["resources:VGPU"] = "1"
     (over,) = findings(report_on(cloud), "openstack.over-share")
-    quota, limit = map(shlex.split, over["evidence"]["commands"])
-    assert quota[-2:] == ["--", odd]
+    (limit,) = map(shlex.split, over["evidence"]["commands"])
     assert limit[-4:] == [f"--project={odd}", "--resource-limit", "3", "class:VGPU"]
 
 
@@ -174,7 +174,9 @@ def test_the_published_limit_leaves_room_for_the_starved(full, publish, tmp_path
     cloud, a, b = full
     cloud.fail_boot("wanted", b, vcpus=2, memory_mb=4096)
     service = cloud.add_project("service")
-    assert publish(cloud).status == 0
+    cloud.fail_boot("no demand", cloud.add_project("c"), memory_mb=65536)
+    result = publish(cloud, "fair_share_exempt = typo")
+    assert (result.status, "no known project: 'typo'" in result.err) == (0, True)
     shares = facts.load(tmp_path / "facts.json")[SHARES]
     assert (shares.capacity["memory_mb"], shares.scarce) == (MEMORY, {"memory_mb"})
     assert shares.projects[a.id].limit == pytest.approx(14 * 4096 / MEMORY)

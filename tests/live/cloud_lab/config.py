@@ -17,7 +17,7 @@ weight_classes = nova.scheduler.weights.all_weighers,nova_filters.weighers.Locat
 available_filters = nova.scheduler.filters.all_filters
 available_filters = nova_filters.filters.all_filters
 enabled_filters = ComputeFilter,ComputeCapabilitiesFilter,ImagePropertiesFilter,
-    ServerGroupAntiAffinityFilter,ServerGroupAffinityFilter,FairShareFilter
+    ServerGroupAntiAffinityFilter,ServerGroupAffinityFilter,FairShareFilter,MaxHopsFilter
 """
 
 
@@ -64,7 +64,12 @@ def write_all():
 
 def write_scheduler(**fairhop_options):
     """fairhop's settings stand apart from nova.conf, so that a test can swap them."""
-    options = {"topology_file": layout.TOPOLOGY, "facts_file": layout.FACTS, **fairhop_options}
+    options = {
+        "topology_file": layout.TOPOLOGY,
+        "facts_file": layout.FACTS,
+        "volume_places": "@fake=west-store",
+        **fairhop_options,
+    }
     lines = "".join(f"{name} = {value}\n" for name, value in options.items())
     (ETC / "scheduler.conf").write_text(f"{_PLUGINS}\n[fairhop]\n{lines}")
 

@@ -1,0 +1,142 @@
+"""Servers that run far from their volumes."""
+
+import functools
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from fairhop import topology
+from fairhop.audit import Check, Evidence, Finding, NotChecked, Severity, Subject
+from fairhop.errors import Undecided
+from fairhop.policy.data_location import mean_hops
+from fairhop.policy.distance import Network
+from fairhop.settings import Settings
+from fairhop.snapshot import NODES, WORKLOADS, Node, NodeKind, Workload
+from fairhop.words import count, some
+from nova_filters.atlas import place_of_host
+from nova_filters.options import data_map
+from nova_filters.sections import HYPERVISORS, PLATFORM, VOLUMES
+
+__all__ = ["FarFromVolumesCheck"]
+
+_Data = tuple[tuple[str, float], ...]  # Each place, with its share of the server's gigabytes.
+
+
+class FarFromVolumesCheck(Check):
+    """The moves that it suggests fit together: each takes up the room that it names."""
+
+    platform = PLATFORM
+    needs_complete = (NODES, WORKLOADS, VOLUMES)
+    may_use = (HYPERVISORS,)
+    finds_leaks = False
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding | NotChecked]:
+        if not settings["topology_file"]:
+            raise Undecided("topology_file is not set")
+        network = topology.load(settings["topology_file"])
+        hosts = _Hosts(evidence, network)
+        data, unmapped = _data_of_servers(evidence, settings, network)
+        unplaced = 0
+        for server in evidence[WORKLOADS]:
+            node = next((hosts.nodes[n] for n in server.holds if n in hosts.nodes), None)
+            if server.state != "ACTIVE" or server.id not in data or node is None:
+                continue
+            hops = hosts.ranking(data[server.id]).hops.get(node.id)
+            if hops is None:
+                unplaced += 1
+            elif nearer := hosts.take(server, node, data[server.id], hops - settings["far_hops"]):
+                yield _finding(server, node, hops, *nearer, data[server.id])
+        if unmapped:
+            reason = f"volume_places gives no place in the topology for {some(unmapped, limit=3)}"
+            yield NotChecked(reason=reason, partly=True)
+        if unplaced:
+            reason = f"the topology has no path to the hosts of {count(unplaced, 'server')}"
+            yield NotChecked(reason=reason, partly=True)
+
+
+@dataclass
+class _Ranking:
+    hops: dict[str, float]  # By node id.
+    nearest_first: list[str]  # Of the hosts that take servers.
+    passed: Counter[frozenset[tuple[str, int]]]  # By size, how many of those have no room for it.
+
+
+class _Hosts:
+    def __init__(self, evidence: Evidence, network: Network) -> None:
+        self.nodes = {node.id: node for node in evidence[NODES] if node.kind is NodeKind.HOST}
+        others = {each.id: (each.name, each.address) for each in evidence[HYPERVISORS]}
+        self._places = [
+            place_of_host(network, (node.name, *others.get(node.id, ()))) or ""
+            for node in self.nodes.values()
+        ]
+        self._free = {n.id: Counter(n.capacity) - Counter(n.used) for n in self.nodes.values()}
+        self._hops_from = functools.cache(lambda place: network.hops_from([place]))
+        self.ranking = functools.lru_cache(256)(self._rank)
+
+    def take(
+        self, server: Workload, node: Node, data: _Data, within: float
+    ) -> tuple[Node, float] | None:
+        """The nearest host with room, if it is near enough."""
+        ranking, size = self.ranking(data), server.holds[node.id]
+        key = frozenset(size.items())
+        while ranking.passed[key] < len(ranking.nearest_first):
+            other = ranking.nearest_first[ranking.passed[key]]
+            if ranking.hops[other] > within:
+                break
+            if all(self._free[other][resource] >= amount for resource, amount in size.items()):
+                self._free[other].subtract(size)
+                return self.nodes[other], ranking.hops[other]
+            ranking.passed[key] += 1
+        return None
+
+    def _rank(self, data: _Data) -> _Ranking:
+        each = [
+            (share, list(map(self._hops_from(place).get, self._places))) for place, share in data
+        ]
+        means = zip(self.nodes, mean_hops(each), strict=True)
+        hops = {node: mean for node, mean in means if mean is not None}
+        open_ = (node for node in hops if self.nodes[node].enabled and self.nodes[node].up)
+        return _Ranking(hops, sorted(open_, key=hops.__getitem__), Counter())
+
+
+def _data_of_servers(
+    evidence: Evidence, settings: Settings, network: Network
+) -> tuple[Mapping[str, _Data], set[str]]:
+    """Also the back ends that have no place. A server with a volume on one is not judged."""
+    rules = data_map((), tuple(settings["volume_places"]))
+    sizes: dict[str, Counter[str]] = defaultdict(Counter)
+    unmapped = set()
+    for volume in evidence[VOLUMES]:
+        place = network.find(rules.of_backend(volume.backend or "") or "") or ""
+        for server in volume.servers:
+            sizes[server][place] += max(volume.size_gb, 1)
+            unmapped |= set() if place else {volume.backend or ""}
+    data = {
+        server: tuple(sorted((place, round(size / its.total(), 2)) for place, size in its.items()))
+        for server, its in sizes.items()
+        if "" not in its
+    }
+    return data, unmapped
+
+
+def _finding(
+    server: Workload, node: Node, hops: float, nearer: Node, nearer_hops: float, data: _Data
+) -> Finding:
+    words = ["openstack", "--os-compute-api-version", "2.56", "server", "migrate"]
+    command = shlex.join([*words, "--live-migration", f"--host={nearer.name}", "--", server.id])
+    zone = f" That is in another zone, {nearer.zone}." if nearer.zone != node.zone else ""
+    return Finding(
+        severity=Severity.INFO,
+        subject=Subject("server", server.id, server.name),
+        message=f"On {node.name} it is {hops:.3g} hops from its volumes. {nearer.name} is "
+        f"{nearer_hops:.3g}, and has room.{zone}",
+        evidence={
+            "host": node.name,
+            "hops": hops,
+            "nearer_host": nearer.name,
+            "nearer_hops": nearer_hops,
+            "volumes_at": dict(data),
+        },
+        remedy=f"If both hosts are in one cell: `{command}`.",
+    )

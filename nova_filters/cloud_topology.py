@@ -1,0 +1,141 @@
+"""Topologies made from, and held against, a cloud."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fairhop.errors import FairhopError
+from fairhop.policy.distance import Kind, Network
+from fairhop.snapshot import NODES, TENANTS, Node, NodeKind, SectionKey, Site
+from fairhop.words import count, did_you_mean, quoted, some
+from nova_filters.atlas import place_of_host
+from nova_filters.sections import AGGREGATES, HYPERVISORS, SERVERS, Aggregate
+
+__all__ = ["from_aggregates", "mismatches", "of_project"]
+
+_BACKBONE = "(backbone)"
+
+
+def from_aggregates(site: Site, rack_key: str = "rack") -> Network:
+    """Zones become regions. A rack is an aggregate with `rack_key`, or with that in its name."""
+    hosts, aggregates = _hosts(site), _whole(site, AGGREGATES)
+    by_key = [(each, each.metadata[rack_key]) for each in aggregates if rack_key in each.metadata]
+    named = [(each, each.name) for each in aggregates if rack_key.lower() in each.name.lower()]
+    rack_of = _rack_of_hosts(by_key or named)
+    places, links, taken = {_BACKBONE: Kind.ROUTER}, [], {host.name.lower() for host in hosts}
+    names: dict[tuple[str, ...], str] = {}
+
+    def switch(kind: Kind, uplink: str, name: str) -> str:
+        if (uplink, name) not in names:
+            unique = "-".join(name.split())
+            while unique.lower() in taken:
+                unique = f"{uplink if kind is Kind.RACK else 'zone'}-{unique}"
+            taken.add(unique.lower())
+            places[unique], names[uplink, name] = kind, unique
+            links.append((unique, uplink))
+        return names[uplink, name]
+
+    for host in hosts:
+        uplink = switch(Kind.REGION, _BACKBONE, host.zone or "nova")
+        if host.name in rack_of:
+            uplink = switch(Kind.RACK, uplink, rack_of[host.name])
+        places[host.name] = Kind.HOST
+        links.append((host.name, uplink))
+    return Network(places, links)
+
+
+def of_project(site: Site, network: Network, project: str) -> tuple[Network, list[str]]:
+    """The project's servers, in the racks of their hosts. Also what had to be left out."""
+    owner, place_of = _project_id(site, project), _places(site, network)
+    places, links, left_out = {_BACKBONE: Kind.ROUTER}, [], []
+    aliases: dict[str, str] = {}
+    for server in _whole(site, SERVERS):
+        if server.project != owner or server.is_soft_deleted:
+            continue
+        place = place_of.get(server.host or "")
+        racks = (
+            sorted(network.around(place), key=lambda p: (network.places[p] is not Kind.RACK, p))
+            if place
+            else []
+        )
+        # Hadoop looks a node up by its address, and only some tools by its name.
+        names = [n for n in dict.fromkeys([*server.addresses, server.hostname, server.name]) if n]
+        names = [n for n in names if _is_word(n) and n not in places and n not in aliases]
+        if not (racks and names):
+            why = "it has no name or address of its own" if racks else "its rack is not known"
+            left_out.append(f"Left out server {quoted(server.name)}, as {why}")
+            continue
+        places |= {racks[0]: Kind.RACK, names[0]: Kind.HOST}
+        links += [(racks[0], _BACKBONE), (names[0], racks[0])]
+        aliases |= dict.fromkeys(names[1:], names[0])
+    if not links:
+        raise FairhopError(f"project {quoted(project)} has no server on a host of the topology")
+    return Network(places, links, aliases), left_out
+
+
+def mismatches(
+    site: Site, network: Network, max_placement_results: int
+) -> Iterator[tuple[str, str]]:
+    """Each with a short id."""
+    place_of = _places(site, network)
+    if absent := [host for host, place in place_of.items() if place is None]:
+        yield (
+            "absent-hosts",
+            f"The file lacks {count(len(absent), 'host')} of the cloud: {some(absent)}.",
+        )
+    listed = {name for name, kind in network.places.items() if kind is Kind.HOST}
+    if extra := listed - set(place_of.values()):
+        yield (
+            "unknown-hosts",
+            f"The cloud lacks {count(len(extra), 'host')} of the file: {some(extra)}.",
+        )
+    enabled = sum(bool(host.enabled) for host in _hosts(site))
+    if enabled > max_placement_results:
+        yield (
+            "placement-cap",
+            f"The cloud has {enabled:,} enabled hosts, and Placement offers at most "
+            f"{max_placement_results:,}, so the nearest may never be weighed. Raise "
+            "[scheduler] max_placement_results.",
+        )
+
+
+def _rack_of_hosts(racks: list[tuple[Aggregate, str]]) -> dict[str, str]:
+    rack_of: dict[str, str] = {}
+    for aggregate, rack in racks:
+        for host in aggregate.hosts:
+            if rack_of.setdefault(host, rack) != rack:
+                both = f"{quoted(rack_of[host])} and {quoted(rack)}"
+                raise FairhopError(f"the aggregates put host {quoted(host)} in two racks, {both}")
+    return rack_of
+
+
+def _places(site: Site, network: Network) -> dict[str, str | None]:
+    others = {each.id: (each.name, each.address) for each in site.records(HYPERVISORS)}
+    return {h.name: place_of_host(network, (h.name, *others.get(h.id, ()))) for h in _hosts(site)}
+
+
+def _hosts(site: Site) -> list[Node]:
+    hosts = (node for node in _whole(site, NODES) if node.kind is NodeKind.HOST)
+    return sorted(hosts, key=lambda node: node.name)
+
+
+def _project_id(site: Site, project: str) -> str:
+    known = site.records(TENANTS)
+    matches = [t.id for t in known if t.id == project] or [t.id for t in known if t.name == project]
+    if len(matches) > 1:
+        raise FairhopError(
+            f"several projects are called {quoted(project)}; give an id: {some(matches)}"
+        )
+    if not matches and not any(server.project == project for server in site.records(SERVERS)):
+        hint = did_you_mean(project, (tenant.name for tenant in known))
+        raise FairhopError(f"no project has the id or name {quoted(project)}{hint}")
+    return matches[0] if matches else project
+
+
+def _is_word(name: str) -> bool:
+    return name.isprintable() and len(name.split()) == 1 and not name.startswith("#")
+
+
+def _whole(site: Site, key: SectionKey[Any]) -> list[Any]:
+    if not site.is_complete(key):
+        raise FairhopError(f"cannot tell for {site.label}: {'; '.join(site.section(key).gaps)}")
+    return site.records(key)

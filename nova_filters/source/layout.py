@@ -1,0 +1,59 @@
+"""What tells where servers belong: aggregates, flavors and volumes."""
+
+from fairhop.settings import Settings
+from fairhop.snapshot import Site
+from fairhop.snapshot.reading import Reading
+from nova_filters.api import shapes
+from nova_filters.api.client import COMPUTE, VOLUME, ApiError, Reader
+from nova_filters.sections import AGGREGATES, FLAVORS, VOLUMES, Aggregate, Flavor, Volume
+
+__all__ = ["put_layout"]
+
+
+def put_layout(site: Site, api: Reader, settings: Settings) -> None:
+    """No check needs the first two, so a refusal of them leaves an audit complete."""
+    try:
+        listing = api.get(COMPUTE, "/os-aggregates", shapes.Aggregates).aggregates
+        site.put(
+            AGGREGATES,
+            (Aggregate(name=a.name, hosts=tuple(a.hosts), metadata=a.metadata) for a in listing),
+        )
+    except ApiError as error:
+        site.put_not_configured(AGGREGATES, f"could not list the aggregates: {error}")
+    try:
+        flavors = api.each("/flavors/detail", "flavors", shapes.Flavor, is_public="None")
+        site.put(FLAVORS, map(_flavor, flavors))
+    except ApiError as error:
+        site.put_not_configured(FLAVORS, f"could not list the flavors: {error}")
+    if settings["volume_places"]:
+        _read_volumes(api).save(site, VOLUMES)
+    else:
+        site.put_not_configured(VOLUMES, "volume_places does not say where Cinder's back ends are")
+
+
+def _flavor(raw: shapes.Flavor) -> Flavor:
+    return Flavor(
+        id=raw.id,
+        name=raw.name,
+        vcpus=raw.vcpus,
+        memory_mb=raw.ram,
+        root_gb=raw.disk,
+        ephemeral_gb=raw.ephemeral,
+        swap_mb=int(raw.swap or 0),
+        extra_specs=raw.extra_specs,
+    )
+
+
+def _read_volumes(api: Reader) -> Reading[Volume]:
+    volumes: Reading[Volume] = Reading()
+    with volumes.attempt("list volumes"):
+        for raw in api.each("/volumes/detail", "volumes", shapes.Volume, VOLUME, all_tenants="1"):
+            volumes.found[raw.id] = Volume(
+                id=raw.id,
+                backend=raw.backend,
+                size_gb=raw.size,
+                servers=tuple(each.server_id for each in raw.attachments if each.server_id),
+            )
+    if any(volume.servers and not volume.backend for volume in volumes.found.values()):
+        volumes.gaps.append("these credentials do not see the volumes' back ends")
+    return volumes

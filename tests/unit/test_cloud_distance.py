@@ -1,0 +1,128 @@
+"""`fairhop explain` and the check for far servers, over the model cloud."""
+
+import json
+import shlex
+
+import msgspec
+import pytest
+
+from fairhop import snapshot
+from tests.reports import findings, unchecked
+from tests.samples import LAB_TOPOLOGY, audit_of, small_cloud, snapshot_of
+
+RULES = {"volume_places": ["@east=east-store", "@west=west-store"]}
+
+
+@pytest.fixture
+def cloud():
+    cloud, cloud.a, _ = small_cloud()
+    cloud.add_flavor("large", 2, 4096)
+    return cloud
+
+
+@pytest.fixture
+def explain(fairhop, write, cloud):
+    def run(*arguments, flavor="large", topology=("--topology", LAB_TOPOLOGY)):
+        saved = write("cloud.json", snapshot.dumps(snapshot_of(cloud, **RULES)))
+        conf = write(
+            "fairhop.conf", f"[fairhop]\nvolume_places = {','.join(RULES['volume_places'])}"
+        )
+        source = ("--snapshot", saved, "--config-file", conf)
+        return fairhop("explain", *source, "--flavor", flavor, *topology, *arguments)
+
+    return run
+
+
+def test_the_parts_add_up_and_distance_decides(explain, cloud):
+    cloud.boot("resident", cloud.a, cloud.hosts["c3"], memory_mb=8192)
+    found = explain("--data-location", "west-store", "-f", "json").json
+    assert found["best"] == ["c4"]
+    assert [(h["host"], h["hops"], h["parts"]["LocationWeigher"]) for h in found["hosts"]] == [
+        ("c4", 2, 0),
+        ("c3", 2, 0),
+        ("c1", 5, -30),
+        ("c2", 5, -30),
+        ("c5", 6, -40),
+    ]
+    assert found["hosts"][1]["parts"]["RAMWeigher"] == pytest.approx((15872 - 8192) / 15872)
+    assert all(h["score"] == pytest.approx(sum(h["parts"].values())) for h in found["hosts"])
+
+
+def test_the_text_names_ties_what_is_left_out_and_what_is_unknown(explain, cloud):
+    cloud.hosts["c1"].enabled = False
+    cloud.boot("filler", cloud.a, cloud.hosts["c2"], memory_mb=15000)
+    text = " ".join(explain("--data-location", "east").out.split())
+    assert "would choose one of c3, c4, which tie" in text
+    assert "as disabled or down: c1. Left out, for lack of room: c2." in text
+    assert "failed builds" in text
+
+
+def test_the_flavor_aggregates_and_volumes_count(explain, cloud):
+    cloud.add_flavor("near", 1, 256, {"fairhop:data_location": "east-1", "fairhop:max_hops": "3"})
+    found = explain("-f", "json", flavor="near").json
+    assert (found["best"], found["left_out"]) == (["c1"], {"by MaxHopsFilter": ["c3", "c4", "c5"]})
+    cloud.add_aggregate("cheap", ["c5"], location_weight_multiplier="1")
+    found = explain("--data-location", cloud.add_volume("x@west#p"), "-f", "json").json
+    assert [h["host"] for h in found["hosts"][:3]] == ["c3", "c4", "c5"]
+
+
+def test_novas_own_file_sets_the_weighers_and_is_forgotten_afterwards(explain, write):
+    conf = write(
+        "nova.conf",
+        f"[filter_scheduler]\nhost_subset_size = 3\n[fairhop]\ntopology_file = {LAB_TOPOLOGY}\n",
+    )
+    found = explain("--data-location", "east", "--nova-conf", conf, "-f", "json", topology=()).json
+    assert len(found["best"]) == 5
+    assert [note.split()[0] for note in found["notes"]] == ["weight_classes", "Nova"]
+    assert explain("--data-location", "east-1", "-f", "json").json["notes"] == []
+
+
+def test_bad_input_is_one_line(explain, write):
+    assert "did you mean 'large'" in explain(flavor="larg").error_line
+    assert "did you mean 'east'" in explain("--data-location", "eastt").err
+    assert "--topology" in explain("--data-location", "east", topology=()).error_line
+    assert "cannot read" in explain("--nova-conf", "absent.conf").error_line
+    conf = write("nova.conf", "[filter_scheduler]\nweight_classes = acme.Missing\n")
+    assert "cannot load weight_classes" in explain("--nova-conf", conf).error_line
+    conf = write("nova.conf", "[filter_scheduler]\nram_weight_multiplier = lots\n")
+    assert "ram_weight_multiplier" in explain("--nova-conf", conf).error_line
+
+
+def far(cloud, **options):
+    report = audit_of(cloud, **RULES | {"topology_file": str(LAB_TOPOLOGY)} | options)
+    report = json.loads(msgspec.json.encode(report))
+    check = "openstack.far-from-volumes"
+    return findings(report, check), [entry["reason"] for entry in unchecked(report, check)]
+
+
+def test_the_suggested_moves_fit_together(cloud):
+    for name in "abc":
+        cloud.add_volume("x@east#p", cloud.boot(name, cloud.a, cloud.hosts["c5"], memory_mb=5000))
+    cloud.add_volume("x@west#p", cloud.boot("near", cloud.a, cloud.hosts["c4"]))
+    cloud.boot("filler", cloud.a, cloud.hosts["c1"], memory_mb=10000)
+    cloud.boot("filler", cloud.a, cloud.hosts["c2"], memory_mb=10000)
+    found, doubts = far(cloud)
+    moves = [
+        (f["subject"]["name"], f["evidence"]["hops"], f["evidence"]["nearer_host"]) for f in found
+    ]
+    assert (moves, doubts) == ([("a", 6, "c1"), ("b", 6, "c2")], [])
+    command = shlex.split(found[0]["remedy"].split("`")[1])
+    assert command[-3:] == ["--host=c1", "--", found[0]["subject"]["id"]]
+
+
+def test_volumes_weigh_by_their_size(cloud):
+    server = cloud.boot("both", cloud.a, cloud.hosts["c1"])
+    cloud.add_volume("x@east#p", server, size_gb=10)
+    cloud.add_volume("x@west#p", server, size_gb=20)
+    assert not far(cloud)[0]
+    cloud.add_volume("x@west#p", server, size_gb=70)
+    assert far(cloud)[0][0]["evidence"]["nearer_hops"] == pytest.approx(2.3)
+
+
+def test_what_cannot_be_placed_is_not_checked(cloud):
+    cloud.add_volume("c1@rbd#rbd", cloud.boot("ceph", cloud.a, cloud.hosts["c5"]))
+    cloud.add_volume("x@east#p", cloud.boot("lost", cloud.a, cloud.add_host("stranger")))
+    found, (unmapped, unplaced) = far(cloud)
+    assert (found, "c1@rbd#rbd" in unmapped, "1 server" in unplaced) == ([], True, True)
+    assert far(cloud, topology_file=None)[1] == ["topology_file is not set"]
+    assert "volume_places" in far(cloud, volume_places=[])[1][0]
