@@ -12,8 +12,8 @@ from fairhop.cli.command import Command, Exit
 from fairhop.errors import FairhopError
 from fairhop.report import json
 from fairhop.report.terminal import table
+from fairhop.words import printable
 from sim_harness import plots, runner
-from sim_harness.experiment import TraceExperiment
 from sim_harness.render import RENDERERS
 
 __all__ = ["DemoCommand", "ListCommand", "RunCommand"]
@@ -37,7 +37,7 @@ class ListCommand(Command):
                 "paper": experiment.paper,
                 "missing": experiment.missing(),
                 "parameters": msgspec.to_builtins(experiment.parameters()),
-                "trace": experiment.trace if issubclass(experiment, TraceExperiment) else None,
+                **runner.inputs(experiment),
             }
             for name, experiment in plugins.load("experiments").items()
         ]
@@ -71,6 +71,15 @@ class RunCommand(Command):
             metavar="PATH",
             help="a recorded load, if the experiment takes one",
         )
+        parser.add_argument(
+            "--snapshot",
+            type=Path,
+            metavar="FILE",
+            help="your own cloud, from `fairhop snapshot`, if the experiment takes one",
+        )
+        parser.add_argument(
+            "--topology", type=Path, metavar="FILE", help="the network of the snapshot's cloud"
+        )
         parser.add_argument("--plots", type=Path, metavar="DIR", help="write the plots here as PNG")
         command.add_output_arguments(parser, RENDERERS)
 
@@ -79,7 +88,13 @@ class RunCommand(Command):
         if args.plots and not plots.available():
             raise FairhopError(plots.MISSING)
         run = runner.run(
-            args.name, seed=args.seed, quick=args.quick, changes=dict(args.set), trace=args.trace
+            args.name,
+            seed=args.seed,
+            quick=args.quick,
+            changes=dict(args.set),
+            trace=args.trace,
+            snapshot=args.snapshot,
+            topology=args.topology,
         )
         command.emit(RENDERERS[command.chosen_format(args, RENDERERS)](run), args.output)
         if args.plots:
@@ -88,7 +103,11 @@ class RunCommand(Command):
                 target = args.plots / f"{run.name}-{plot.name}.png"
                 files.write_atomically(target, plots.image(plot, "png"))
                 LOG.info("Wrote %s", target)
-        return Exit.FINDINGS if run.failed else Exit.OK
+        for gap in run.outcome.gaps:
+            LOG.warning("Incomplete: %s", printable(gap))
+        if run.failed:
+            return Exit.FINDINGS
+        return Exit.INCOMPLETE if run.outcome.gaps else Exit.OK
 
 
 class DemoCommand(Command):

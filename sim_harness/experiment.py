@@ -10,7 +10,18 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 
-__all__ = ["Basis", "Claim", "Experiment", "Outcome", "Plot", "Table", "TraceExperiment"]
+from fairhop.snapshot import Snapshot
+
+__all__ = [
+    "Basis",
+    "Claim",
+    "Experiment",
+    "Outcome",
+    "Plot",
+    "SnapshotExperiment",
+    "Table",
+    "TraceExperiment",
+]
 
 _P = TypeVar("_P", bound=msgspec.Struct)
 
@@ -63,6 +74,7 @@ class Outcome:
     claims: list[Claim]
     tables: list[Table] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)  # What its input lacked. The run is incomplete.
 
 
 class Experiment(abc.ABC, Generic[_P]):
@@ -94,3 +106,16 @@ class TraceExperiment(Experiment[_P]):
     @abc.abstractmethod
     def replay(self, parameters: _P, seed: int, trace: Path) -> Outcome:
         """Called in place of `run`. A trace that cannot be read raises FairhopError."""
+
+
+class SnapshotExperiment(Experiment[_P]):
+    """An experiment that can also run on the operator's own cloud, which --snapshot names."""
+
+    snapshot: ClassVar[str]  # What the snapshot must be of, in a few words.
+    topology: ClassVar[str | None] = None  # The same for --topology, if it needs that as well.
+
+    @abc.abstractmethod
+    def what_if(
+        self, parameters: _P, seed: int, snapshot: Snapshot, topology: Path | None
+    ) -> Outcome:
+        """Called in place of `run`. Input that it cannot use raises FairhopError."""

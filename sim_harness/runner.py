@@ -1,7 +1,7 @@
 """Runs an experiment by name."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,11 @@ import msgspec
 
 from fairhop import plugins
 from fairhop.errors import FairhopError, UsageError
+from fairhop.snapshot import load as load_snapshot
 from fairhop.words import did_you_mean, quoted, some
-from sim_harness.experiment import Experiment, Outcome, TraceExperiment
+from sim_harness.experiment import Experiment, Outcome, SnapshotExperiment, TraceExperiment
 
-__all__ = ["Run", "run"]
+__all__ = ["Run", "inputs", "run"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,15 @@ class Run:
         return any(not claim.holds and not claim.known_gap for claim in self.outcome.claims)
 
 
+def inputs(kind: type[Experiment[Any]]) -> dict[str, str | None]:
+    """What each flag that names a file must name, or None if the experiment refuses it."""
+    return {
+        "trace": kind.trace if issubclass(kind, TraceExperiment) else None,
+        "snapshot": kind.snapshot if issubclass(kind, SnapshotExperiment) else None,
+        "topology": kind.topology if issubclass(kind, SnapshotExperiment) else None,
+    }
+
+
 def run(
     name: str,
     *,
@@ -37,6 +47,8 @@ def run(
     quick: bool = False,
     changes: Mapping[str, Any] | None = None,
     trace: Path | None = None,
+    snapshot: Path | None = None,
+    topology: Path | None = None,
 ) -> Run:
     experiments = plugins.load("experiments")
     if name not in experiments:
@@ -46,16 +58,33 @@ def run(
         raise UsageError("the seed must not be negative")
     experiment: Experiment[Any] = experiments[name]()
     parameters = _parameters(experiment, {**(experiment.quick if quick else {}), **(changes or {})})
+    paths = {"trace": trace, "snapshot": snapshot, "topology": topology}
+    given = {flag: str(path) for flag, path in paths.items() if path is not None}
+    _check_inputs(name, experiments, given)
     if missing := experiment.missing():
         raise FairhopError(f"experiment {name} {missing}")
-    shown = msgspec.to_builtins(parameters)
-    if trace is None:
-        return Run(name, experiment, seed, quick, shown, experiment.run(parameters, seed))
-    if not isinstance(experiment, TraceExperiment):
-        takers = [other for other, kind in experiments.items() if issubclass(kind, TraceExperiment)]
-        raise UsageError(f"experiment {name} takes no trace; --trace is for {some(takers)}")
-    outcome = experiment.replay(parameters, seed, trace)
-    return Run(name, experiment, seed, quick, {**shown, "trace": str(trace)}, outcome)
+    if trace is not None and isinstance(experiment, TraceExperiment):
+        outcome = experiment.replay(parameters, seed, trace)
+    elif snapshot is not None and isinstance(experiment, SnapshotExperiment):
+        outcome = experiment.what_if(parameters, seed, load_snapshot(snapshot), topology)
+    else:
+        outcome = experiment.run(parameters, seed)
+    return Run(name, experiment, seed, quick, msgspec.to_builtins(parameters) | given, outcome)
+
+
+def _check_inputs(
+    name: str, experiments: Mapping[str, type[Experiment[Any]]], given: Collection[str]
+) -> None:
+    takes = inputs(experiments[name])
+    for flag in given:
+        if not takes[flag]:
+            takers = [other for other, kind in experiments.items() if inputs(kind)[flag]]
+            raise UsageError(f"experiment {name} takes no {flag}; --{flag} is for {some(takers)}")
+    if "trace" in given and "snapshot" in given:
+        raise UsageError("give --trace or --snapshot, not both")
+    for flag, partner in (("snapshot", "topology"), ("topology", "snapshot")):
+        if flag in given and takes[partner] and partner not in given:
+            raise UsageError(f"with --{flag}, {name} also needs --{partner}: {takes[partner]}")
 
 
 def _parameters(experiment: Experiment[Any], changes: Mapping[str, Any]) -> Any:
