@@ -1,0 +1,127 @@
+"""The paper's example: six VMs for data in R3, on a cloud of four regions."""
+
+from collections import Counter
+from collections.abc import Mapping
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from sim_harness.experiment import Basis, Claim, Outcome, Plot, Table
+from sim_harness.experiments.locality.parameters import Parameters
+from sim_harness.experiments.locality.trials import AWARE, STOCK, Placements, split
+from sim_harness.experiments.locality.world import REGIONS, World, region_of
+
+__all__ = ["outcome"]
+
+_PUBLISHED_DEFAULT = {"R1": 0, "R2": 1, "R3": 3, "R4": 2}
+
+
+def outcome(world: World, placed: Placements, p: Parameters) -> Outcome:
+    hops = world.network.hops_from([world.data])
+    by_scheduler = {STOCK: placed.stock, AWARE: placed.aware}
+    splits = {name: split(trials) for name, trials in by_scheduler.items()}
+    rows: list[list[float | str]] = [
+        [
+            name,
+            *(round(vms, 2) for vms in splits[name].values()),
+            round(fmean(hops[host] for trial in trials for host in trial), 2),
+        ]
+        for name, trials in by_scheduler.items()
+    ]
+    caption = (
+        f"Where {p.vms} VMs for data in {p.data_region} land, over {p.trials} clouds "
+        "with random load."
+    )
+    return Outcome(
+        _paper_claims(placed, p) + _our_claims(placed, p),
+        [Table("Mean VMs in each region", ["Scheduler", *REGIONS, "Hops to data"], rows)],
+        [Plot("placement", caption, lambda figure: _draw(figure, splits, placed, hops, p))],
+    )
+
+
+def _paper_claims(placed: Placements, p: Parameters) -> list[Claim]:
+    stock, aware = split(placed.stock), split(placed.aware)
+    as_published = fmean(split([trial]) == _PUBLISHED_DEFAULT for trial in placed.stock)
+    return [
+        Claim(
+            id="aware-keeps-together",
+            statement="Location-aware placement puts every VM in the data's region.",
+            published="6 of 6",
+            measured=f"{aware[p.data_region]:.3g} of {p.vms}",
+            basis=Basis.PREDICTED,
+            holds=aware[p.data_region] == p.vms,
+        ),
+        Claim(
+            id="default-scatters",
+            statement="The default scheduler leaves at most half of them there.",
+            published="3 of 6",
+            measured=f"{stock[p.data_region]:.3g} of {p.vms}",
+            basis=Basis.PREDICTED,
+            holds=stock[p.data_region] <= p.vms / 2,
+        ),
+        Claim(
+            id="default-split",
+            statement="The default scheduler puts one in R2, three in R3 and two in R4.",
+            published="its one example",
+            measured=f"{as_published:.1%} of trials",
+            basis=Basis.PREDICTED,
+            holds=as_published > 0.5,
+            known_gap="The split depends on the hosts' load, which the paper does not give.",
+        ),
+    ]
+
+
+def _our_claims(placed: Placements, p: Parameters) -> list[Claim]:
+    home = REGIONS.index(p.data_region)
+
+    def spills_next_door(trial: list[str]) -> bool:
+        steps = [abs(REGIONS.index(region_of(host)) - home) for host in trial]
+        return steps == [0] + [1] * (p.vms - 1)
+
+    pairs = zip(placed.stock, placed.aware_without_hint, strict=True)
+    tallies = {
+        "spills-to-nearest": (
+            "With room for one VM in the data's region, the rest go to the next nearest.",
+            sum(map(spills_next_door, placed.aware_when_short)),
+        ),
+        "neutral-without-hint": (
+            "Without a hint, every VM goes to the host that stock Nova picks.",
+            sum(stock == ours for stock, ours in pairs),
+        ),
+    }
+    return [
+        Claim(
+            id=name,
+            statement=statement,
+            published=None,
+            measured=f"{met} of {p.trials} trials",
+            basis=Basis.OURS,
+            holds=met == p.trials,
+        )
+        for name, (statement, met) in tallies.items()
+    ]
+
+
+def _draw(
+    figure: Any,
+    splits: Mapping[str, Mapping[str, float]],
+    placed: Placements,
+    hops: Mapping[str, int],
+    p: Parameters,
+) -> None:
+    by_region, by_hops = figure.subplots(1, 2)
+    for offset, (name, shares), trials in zip(
+        (-0.2, 0.2), splits.items(), (placed.stock, placed.aware), strict=True
+    ):
+        bars = by_region.bar(np.arange(len(shares)) + offset, shares.values(), 0.4, label=name)
+        by_region.bar_label(bars, fmt="%.1f")
+        tally = Counter(hops[host] for trial in trials for host in trial)
+        heights = [100 * n / tally.total() for n in tally.values()]
+        by_hops.bar_label(by_hops.bar([h + offset for h in tally], heights, 0.4), fmt="%.0f%%")
+    labels = [f"{region} (data)" if region == p.data_region else region for region in REGIONS]
+    by_region.set_xticks(range(len(labels)), labels)
+    by_region.set(xlabel="Region", ylabel="VMs (mean)")
+    by_hops.set(xlabel="Hops to the data", ylabel="Share of VMs (%)")
+    by_hops.locator_params(axis="x", integer=True)
+    figure.legend(loc="outside upper center", ncols=2)

@@ -1,0 +1,103 @@
+"""Turns a snapshot's nodes into the hosts that Nova would weigh, and says which it left out."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from fairhop.errors import FairhopError, UsageError
+from fairhop.snapshot import CPU, DISK, MEMORY, NODES, Node, NodeKind, Site, Snapshot, Status
+from fairhop.words import count, quoted, some
+
+__all__ = ["Inventory", "read"]
+
+_UNKNOWN = "of unknown state or load"
+
+
+@dataclass(frozen=True)
+class Inventory:
+    site: Site
+    hosts: list[Node]
+    left_out: dict[str, list[str]]  # Names, by reason.
+    gaps: list[str]
+
+    @property
+    def diskless(self) -> list[str]:
+        """Hosts whose disk, if they have any, is a pool that the snapshot does not tie to them."""
+        return [node.name for node in self.hosts if DISK not in (node.capacity or {})]
+
+    def host_states(self, ample_disk_gb: int) -> list[Any]:
+        """A host with no disk of its own gets enough, and no less than any other host has free."""
+        from sim_harness import nova_scheduler as nova
+
+        ample = max(ample_disk_gb, *(_free(node, DISK) for node in self.hosts))
+        states = []
+        for node in self.hosts:
+            capacity = node.capacity or {}
+            host = nova.host_state(
+                node.name, capacity[CPU], capacity[MEMORY], capacity.get(DISK, ample)
+            )
+            host.cpu_allocation_ratio = 1.0  # The capacity already includes it.
+            host.vcpus_used = capacity[CPU] - _free(node, CPU)
+            host.free_ram_mb = _free(node, MEMORY)
+            if DISK in capacity:  # A full disk does not stop a server that needs none.
+                host.free_disk_mb = max(0, _free(node, DISK)) * 1024
+            states.append(host)
+        return states
+
+
+def read(snapshot: Snapshot, wanted: str | None) -> Inventory:
+    site = _site(snapshot, wanted)
+    section = site.section(NODES)
+    hosts, left_out = [], defaultdict(list)
+    for node in site.records(NODES):
+        if node.kind is NodeKind.SHARED:
+            continue
+        if reason := _unusable(node):
+            left_out[reason].append(node.name)
+        else:
+            hosts.append(node)
+    gaps: list[str] = []
+    if section.status is not Status.COMPLETE:
+        gaps += section.gaps or ["the hosts could not all be read"]
+    if not hosts:
+        reasons = [f"{len(names):,} {reason}" for reason, names in left_out.items()] + gaps
+        why = f": {'; '.join(reasons)}" if reasons else ""
+        raise FairhopError(f"the snapshot has no host of {site.label} that takes servers{why}")
+    if unknown := left_out.get(_UNKNOWN):
+        gaps.append(f"left out {count(len(unknown), 'host')} {_UNKNOWN}: {some(unknown)}")
+    return Inventory(site, hosts, dict(left_out), gaps)
+
+
+def _site(snapshot: Snapshot, wanted: str | None) -> Site:
+    clouds = [site for site in snapshot.sites if site.platform == "openstack"]
+    if not clouds:
+        has = some({site.platform for site in snapshot.sites})
+        raise FairhopError(
+            f"the snapshot has no OpenStack cloud{f', only {has}' if has else ''}; "
+            "take one with `fairhop snapshot --os-cloud NAME`"
+        )
+    labels = some([site.label for site in clouds])
+    matches = [s for s in clouds if wanted in (None, s.name, s.region, s.label)]
+    if not matches:
+        raise UsageError(f"the snapshot has no site {quoted(wanted or '')}; it has {labels}")
+    if len(matches) > 1:
+        raise UsageError(f"each region has its own scheduler; pick one with --set site=: {labels}")
+    return matches[0]
+
+
+def _unusable(node: Node) -> str | None:
+    if node.kind is not NodeKind.HOST:
+        return "bare metal" if node.kind is NodeKind.BARE_METAL else "not known to be a hypervisor"
+    if node.up is False:
+        return "down"
+    if node.enabled is False:
+        return "disabled"
+    if node.up is None or node.enabled is None or node.capacity is None or node.used is None:
+        return _UNKNOWN
+    if not (node.capacity.get(CPU) and node.capacity.get(MEMORY)):
+        return "without vCPUs or memory on offer"
+    return None
+
+
+def _free(node: Node, resource: str) -> int:
+    return (node.capacity or {}).get(resource, 0) - (node.used or {}).get(resource, 0)

@@ -1,0 +1,85 @@
+"""Times the jobs on each trial's placements, and says how sure the means are."""
+
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+
+from sim_harness.experiments.locality.jobs import TERAGEN, TERASORT, Testbed
+from sim_harness.experiments.locality.parameters import Parameters
+from sim_harness.experiments.locality.trials import Placements
+from sim_harness.experiments.locality.world import World
+
+__all__ = ["CASES", "SIZES_GB", "SWEPT", "Comparison", "Interval", "Times", "measure", "sweep"]
+
+SIZES_GB = (1, 3, 5)
+CASES = [(job, size) for job in (TERAGEN, TERASORT) for size in SIZES_GB]
+SWEPT: dict[str, tuple[float, ...]] = {
+    "wan_mbit": (50, 100, 300, 1000, 3000, 10_000),
+    "wan_rtt_ms": (1, 20, 100),
+    "storage_mb_s": (50, 200, 800),
+    "task_mb_s": (10, 40, 160),
+    "job_seconds": (5, 15, 60),
+    "replicas": (1, 2),
+}
+
+_RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A value and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def text(self, unit: str = "") -> str:
+        return f"{self.value:.1f}{unit} ({self.low:.1f} to {self.high:.1f})"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    stock: Interval  # Mean seconds.
+    aware: Interval
+    gain: Interval  # By how many percent the weigher cuts the mean.
+
+
+Times = dict[tuple[str, int], Comparison]  # By job and size.
+
+
+def measure(world: World, placed: Placements, p: Parameters, seed: int) -> Times:
+    bed = Testbed(world, p)
+    # A bootstrap over whole trials, since both schedulers saw the same clouds.
+    # The first row is the sample itself.
+    rng, trials = np.random.default_rng(seed), len(placed.stock_hadoop)
+    picks = np.vstack([np.arange(trials), rng.integers(trials, size=(_RESAMPLES, trials))])
+    times = {}
+    for case in CASES:
+        stock, aware = (
+            np.array([bed.seconds(*case, hosts) for hosts in each])[picks].mean(axis=1)
+            for each in (placed.stock_hadoop, placed.aware_hadoop)
+        )
+        times[case] = Comparison(
+            *(
+                Interval(float(means[0]), *map(float, np.percentile(means[1:], [2.5, 97.5])))
+                for means in (stock, aware, 100 * (1 - aware / stock))
+            )
+        )
+    return times
+
+
+def sweep(
+    world: World, placed: Placements, p: Parameters, seed: int
+) -> dict[str, dict[float, Times]]:
+    """The same placements, with one parameter changed at a time."""
+    variants = {
+        name: {value: msgspec.structs.replace(p, **{name: value}) for value in values}
+        for name, values in SWEPT.items()
+    }
+    distinct = {variant for each in variants.values() for variant in each.values()}
+    times = {variant: measure(world, placed, variant, seed) for variant in distinct}
+    return {
+        name: {value: times[variant] for value, variant in each.items()}
+        for name, each in variants.items()
+    }
