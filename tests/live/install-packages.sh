@@ -17,6 +17,11 @@ for part in "$@"; do
         PATH=$PATH:/usr/sbin command -v kadmin.local >/dev/null || missing+=(krb5-admin-server)
         # Nor has gssapi a wheel.
         command -v krb5-config >/dev/null || missing+=(libkrb5-dev gcc python3-dev)
+        PATH=$PATH:/usr/sbin command -v ip >/dev/null || missing+=(iproute2)
+        PATH=$PATH:/usr/sbin command -v nft >/dev/null || missing+=(nftables)
+        command -v traceroute >/dev/null || missing+=(traceroute)
+        command -v tracepath >/dev/null || missing+=(iputils-tracepath)
+        command -v mtr >/dev/null || missing+=(mtr-tiny)
         ;;
     browser)
         command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)
