@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import random
 import signal
 import threading
@@ -27,18 +28,29 @@ def _wait_state(hosts, state):
 
 
 @contextlib.contextmanager
-def service_down(name):
-    """Kill a service. A compute's guests keep running, and Nova sees it down before we go on."""
-    hosts = [name] if name in layout.HOSTS else []
-    lab.processes.stop(name, sig=signal.SIGKILL)
+def service_down(*names):
+    """Kill services. A compute's guests keep running, and Nova sees it down before we go on."""
+    hosts = [name for name in names if name in layout.HOSTS]
+    lab.processes.stop(*names, sig=signal.SIGKILL)
     try:
         if hosts:
             _wait_state(hosts, "down")
         yield
     finally:
-        lab.start(name)
+        lab.start(*names)
         if hosts:
             _wait_state(hosts, "up")
+
+
+@contextlib.contextmanager
+def service_frozen(name):
+    """It still accepts connections, and answers none."""
+    group = lab.processes.running()[name].pid
+    os.killpg(group, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.killpg(group, signal.SIGCONT)
 
 
 @contextlib.contextmanager
