@@ -99,6 +99,7 @@ def test_ipv6_in_any_spelling():
         ("$ traceroute c1\nc1: Name or service not known\n", ("c1", None)),
         (MTR_JSON.replace("c1 (192.0.2.9)", "192.0.2.9"), ("c1", None)),
         (MTR_JSON.replace('"count": 3', '"count": "3"'), ("c1", 4)),
+        (MTR_JSON.replace('"count": 3', '"count": 3.0'), ("c1", 4)),
         (TRACEROUTE.replace("192.0.2.9", "127.0.1.1"), ("c1", 0)),
     ],
 )

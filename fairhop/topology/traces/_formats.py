@@ -93,9 +93,9 @@ def from_json(document: Any, where: str) -> Trace:
 
 
 def _ttl(value: Any) -> int:
-    if not re.fullmatch(r"\d{1,3}", str(value)):  # Older versions of mtr quote it.
+    if not re.fullmatch(r"\d{1,3}(\.0)?", str(value)):  # Older versions of mtr quote it.
         raise ValueError(value)
-    return int(value)
+    return int(float(value))
 
 
 def _text(value: Any) -> str:
