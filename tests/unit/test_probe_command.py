@@ -10,6 +10,7 @@ from fairhop import topology
 from fairhop.errors import UsageError
 from fairhop.topology import traces
 from fairhop.topology.traces import _live
+from sim_harness import nova_scheduler as nova
 
 
 def trace(host, ttl, address="192.0.2.9"):
@@ -98,6 +99,21 @@ def test_a_data_node_that_is_a_host(measure):
     assert measure("data/c1", c3=8)[0].status == 0
     assert hops(file, "data/c1") == {"c1": 1, "c2": 2, "c3": 9}
     assert hops(file, "data/c2") == {"c1": 2, "c2": 1, "c3": 2}
+
+
+def test_the_weigher_follows_each_data_nodes_own_distances(measure):
+    measure("store", c1=1, c2=3, c3=9, c4=None)
+    _, file = measure("c1", c1=1, c2=4, c3=1, c4=2)
+    hosts = [nova.host_state(f"c{n}", memory_mb=8192 * n) for n in range(1, 5)]
+    with nova.configured(topology_file=file):
+        scheduler = nova.Scheduler(location_aware=True)
+
+        def order(place):
+            ranked = scheduler.rank(hosts, nova.request(data_location=place))
+            return [each.obj.host for each in ranked]
+
+        assert order("store") == ["c1", "c2", "c3", "c4"]
+        assert order("data/c1")[2:] == ["c4", "c2"]
 
 
 NAMES = st.sampled_from("abcde")
