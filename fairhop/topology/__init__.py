@@ -1,33 +1,65 @@
 """Reads and writes an operator's description of their network. See docs/topology.md."""
 
+import importlib
 import logging
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 
 from fairhop import files
-from fairhop.errors import UsageError
+from fairhop.errors import FairhopError, UsageError
 from fairhop.policy.distance import Network
-from fairhop.topology import _yaml_format
-from fairhop.topology._builder import Builder
-from fairhop.topology._tidy import tidy
-from fairhop.words import quoted
+from fairhop.topology._builder import Builder, Note
+from fairhop.topology._recognise import recognise
+from fairhop.words import printable, quoted
 
-__all__ = ["FORMATS", "dumps", "load"]
+__all__ = ["FORMATS", "Note", "Reading", "dumps", "load", "read"]
 
 LOG = logging.getLogger(__name__)
-FORMATS = ("yaml",)
+FORMATS = ("yaml", "csv", "graphml", "slurm", "hadoop")
 _MAX_BYTES = 16 * 2**20
 
 
+@dataclass(frozen=True)
+class Reading:
+    network: Network
+    format: str
+    notes: list[Note]
+
+
 def load(path: str | Path) -> Network:
-    """Read a topology file, or raise FairhopError with the line at fault."""
+    """Read a topology file in any of FORMATS, or raise FairhopError with the line at fault."""
+    reading = read(path)
+    for note in reading.notes:
+        if note.is_doubt:
+            LOG.warning("%s", printable(f"{path}, line {note.line}: {note.text}"))
+    return reading.network
+
+
+def read(path: str | Path) -> Reading:
+    """Like `load`, but hands over the format and the reader's remarks, and logs nothing."""
     builder = Builder(str(path))
-    _yaml_format.read(files.read_text(Path(path), _MAX_BYTES), builder)
-    return builder.network()
+    try:
+        text = files.read_text(Path(path), _MAX_BYTES)
+        format = recognise(text, builder)
+        _module(format).read(text, builder)
+        if not builder.places:
+            raise FairhopError(f"{path} has no hosts")
+        return Reading(builder.network(), format, sorted(builder.notes, key=lambda n: n.line))
+    except FairhopError:
+        raise
+    except Exception as error:  # The scheduler relies on one kind of error, whatever the file.
+        raise FairhopError(f"cannot read {path}: {error!r}") from error
 
 
 def dumps(network: Network, format: str, warn: Callable[[str], None] = LOG.warning) -> str:
     """Write a network in one of FORMATS. `warn` is told whatever the format cannot hold."""
     if format not in FORMATS:
         raise UsageError(f"a topology is written as {', '.join(FORMATS)}, not {quoted(format)}")
-    return _yaml_format.write(tidy(network, warn), warn)
+    return str(_module(format).write(network, warn))
+
+
+def _module(format: str) -> ModuleType:
+    """Imported late, so that the scheduler loads only the parser that it needs."""
+    return importlib.import_module(f"{__name__}._{format}_format")

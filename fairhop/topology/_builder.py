@@ -1,6 +1,7 @@
 """Collects what a reader finds, and applies the rules that all formats share."""
 
 import re
+from dataclasses import dataclass
 from typing import NoReturn
 
 from fairhop.errors import FairhopError
@@ -8,11 +9,21 @@ from fairhop.policy.distance import MAX_HOPS, Kind, Network
 from fairhop.topology import _names
 from fairhop.words import did_you_mean, quoted
 
-__all__ = ["MAX_LINKS", "MAX_NAMES", "Builder"]
+__all__ = ["MAX_LINKS", "MAX_NAMES", "Builder", "Note"]
 
 MAX_NAMES = 200_000
 MAX_LINKS = 500_000
+_MAX_NOTES = 20
 _COST = re.compile(r"0*([0-9]{1,3})(?:[.,]00?)?")  # A spreadsheet may save 10 as 10.00.
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that a reader passed over, or could have read in two ways."""
+
+    line: int
+    text: str
+    is_doubt: bool  # It may well be a mistake in the file.
 
 
 class Builder:
@@ -21,7 +32,7 @@ class Builder:
         self.places: dict[str, Kind] = {}
         self.links: list[tuple[str, str, int]] = []
         self.aliases: dict[str, str] = {}
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         self._declared: dict[str, tuple[str, int]] = {}
 
     def network(self) -> Network:
@@ -30,9 +41,14 @@ class Builder:
     def fail(self, line: int, problem: str) -> NoReturn:
         raise FairhopError(f"{self.file}, line {line}: {problem}")
 
-    def note(self, line: int, remark: str) -> None:
-        """Record something that was read past, or read one way of two."""
-        self.notes.append(f"line {line}: {remark}")
+    def note(self, line: int, text: str, *, is_doubt: bool = False) -> None:
+        so_far = sum(note.is_doubt == is_doubt for note in self.notes)
+        if so_far <= _MAX_NOTES:
+            last = "there are more such remarks from here on"
+            self.notes.append(Note(line, text if so_far < _MAX_NOTES else last, is_doubt))
+
+    def skip_title(self, line: int, text: str) -> None:
+        self.note(line, f"{quoted(text.strip())} is taken for a title", is_doubt=True)
 
     def add(self, name: str, kind: Kind, line: int) -> str:
         self._declare(name, name, kind, line)

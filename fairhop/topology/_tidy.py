@@ -7,7 +7,7 @@ from fairhop.policy.distance import MAX_HOPS, Kind, Network
 from fairhop.topology import _names
 from fairhop.words import quoted, some
 
-__all__ = ["tidy"]
+__all__ = ["tidy", "warn_of_costs_and_storage"]
 
 
 def tidy(
@@ -15,7 +15,11 @@ def tidy(
 ) -> Network:
     """`forbidden` matches the characters that the format cannot have in a name."""
     spelling = _spellings(network, forbidden)
-    if changed := [f"{quoted(old)} as {new}" for old, new in spelling.items() if old != new]:
+    if changed := [
+        f"{quoted(old)} as {new}"
+        for old, new in spelling.items()
+        if old not in (new, _names.BACKBONE)
+    ]:
         warn(f"some names cannot be written as they are: {some(changed)}")
     links = [link for link in network.links if link[0] != link[1]]
     if costly := [f"{a} to {b}" for a, b, cost in links if not 1 <= cost <= MAX_HOPS]:
@@ -38,10 +42,17 @@ def tidy(
     )
 
 
+def warn_of_costs_and_storage(network: Network, warn: Callable[[str], None]) -> None:
+    """For the formats that have neither."""
+    if costly := [f"{a} to {b} ({cost})" for a, b, cost in network.links if cost != 1]:
+        warn(f"this format has no costs, so these links count as one hop: {some(costly)}")
+    if storage := [name for name, kind in network.places.items() if kind is Kind.STORAGE]:
+        warn(f"this format has no storage nodes, so these become hosts: {some(storage)}")
+
+
 def _spellings(network: Network, forbidden: re.Pattern[str] | None) -> dict[str, str]:
     def fits(name: str, kind: Kind) -> bool:
-        is_barred = forbidden and name != _names.BACKBONE and forbidden.search(name)
-        return _names.is_valid(name, kind) and not is_barred
+        return _names.is_valid(name, kind) and not (forbidden and forbidden.search(name))
 
     # Good names are claimed first, so that a mended one never displaces them.
     owners: dict[str, str] = {}
@@ -51,7 +62,9 @@ def _spellings(network: Network, forbidden: re.Pattern[str] | None) -> dict[str,
     spelling = {name: name for name in owners.values()}
     for name in network.places:
         if name not in spelling:
-            stem = re.sub(r"^\W|[^\w.:@#/+-]", "_", name)[: _names.MAX_LENGTH - 10] or "_"
+            stem = (
+                re.sub(r"^\W|[^\w.:@#/+-]", "_", name.strip("()/"))[: _names.MAX_LENGTH - 10] or "_"
+            )
             stem = forbidden.sub("_", stem) if forbidden else stem
             new, number = stem, 1
             while _names.key(new) in owners:

@@ -1,5 +1,6 @@
 """fairhop's own topology format."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,7 @@ from fairhop.policy.distance import Kind, Network
 from fairhop.topology._builder import Builder
 from fairhop.topology._names import BACKBONE
 from fairhop.topology._shape import aliases_by_place, neighbours
+from fairhop.topology._tidy import tidy
 from fairhop.words import quoted
 from fairhop.yaml_text import Value
 
@@ -19,11 +21,15 @@ _VERSION = "1"
 _MACHINES = {"hosts": Kind.HOST, "storage": Kind.STORAGE}
 _LOOSE = {"routers": Kind.ROUTER, **_MACHINES}
 _KEYS = ("version", "backbone", "regions", "racks", *_LOOSE, "links", "aliases")
+_TITLE = re.compile(rf"\n*(\w[^:\n]*)\n+(?:{'|'.join(_KEYS)}):", re.IGNORECASE)
 _RESERVED = ("racks", *_MACHINES)
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def read(text: str, builder: Builder) -> None:
+    if (title := _TITLE.match(text)) and title[1].split()[0].lower() not in _KEYS:
+        builder.skip_title(text.count("\n", 0, title.start(1)) + 1, title[1])
+        text = text.replace(title[1], "", 1)
     document = yaml_text.parse(text, builder.file)
     _check_version(document)
     top = document.fields("a topology", _KEYS)
@@ -127,10 +133,10 @@ class _Reader:
         return self._builder.resolve(end.text("the name of a place"), end.line)
 
 
-def write(network: Network, _warn: Callable[[str], None]) -> str:
+def write(network: Network, warn: Callable[[str], None]) -> str:
     return str(
         yaml.dump(
-            _Writer(network).document(),
+            _Writer(tidy(network, warn)).document(),
             Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper),
             sort_keys=False,
             default_flow_style=None,

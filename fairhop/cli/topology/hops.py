@@ -1,4 +1,4 @@
-"""`fairhop topology ...`."""
+"""`fairhop topology hops`."""
 
 import argparse
 

@@ -1,0 +1,68 @@
+"""`fairhop topology check`."""
+
+import argparse
+from dataclasses import dataclass
+
+from fairhop.audit import Finding, Severity
+from fairhop.cli import command
+from fairhop.cli.command import Command, Exit
+from fairhop.cli.topology._output import refuse_to_overwrite
+from fairhop.report import json
+from fairhop.report.terminal import paragraph
+from fairhop.words import printable
+
+__all__ = ["CheckCommand"]
+
+_FORMATS = ("text", "json")
+
+
+@dataclass(frozen=True)
+class _Report:
+    file: str
+    format: str
+    counts: dict[str, int]
+    findings: list[Finding]
+
+
+class CheckCommand(Command):
+    """Read a topology file, count what it holds, and warn of likely mistakes."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="a topology file")
+        command.add_output_arguments(parser, _FORMATS)
+        parser.add_argument(
+            "--fail-on",
+            choices=[*(severity.value for severity in Severity), "never"],
+            default="critical",
+            help="exit 3 if there is a finding this severe (default: critical)",
+        )
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        from fairhop import topology
+        from fairhop.topology import checks
+
+        refuse_to_overwrite(parsed_args.file, parsed_args.output)
+        file, reading = printable(parsed_args.file), topology.read(parsed_args.file)
+        findings = checks.findings(reading.network) + checks.note_findings(file, reading.notes)
+        findings.sort(key=lambda finding: -finding.severity.rank)
+        report = _Report(file, reading.format, checks.counts(reading.network), findings)
+        render = json.render if command.chosen_format(parsed_args, _FORMATS) == "json" else _text
+        command.emit(render(report), parsed_args.output)
+        return Exit.FINDINGS if _fails(findings, parsed_args.fail_on) else Exit.OK
+
+
+def _fails(findings: list[Finding], threshold: str) -> bool:
+    return threshold != "never" and any(
+        finding.severity.rank >= Severity(threshold).rank for finding in findings
+    )
+
+
+def _text(report: _Report) -> str:
+    counts = [f"{key.replace('_', ' ')} {n:,}" for key, n in report.counts.items() if n]
+    blocks = [f"{report.file}: {report.format} format\n{paragraph(', '.join(counts), 2)}"]
+    for finding in report.findings:
+        lines = [paragraph(line, 2) for line in (finding.message, f"To do: {finding.remedy}")]
+        blocks.append("\n".join([f"{finding.severity.value.upper()}  {finding.check}", *lines]))
+    if not report.findings:
+        blocks.append("No findings.")
+    return "\n\n".join(blocks) + "\n"

@@ -1,0 +1,51 @@
+"""`fairhop topology convert`."""
+
+import argparse
+from pathlib import Path
+
+from fairhop.cli import command
+from fairhop.cli.command import Command, Exit
+from fairhop.cli.topology._output import refuse_to_overwrite
+from fairhop.errors import UsageError
+
+__all__ = ["ConvertCommand"]
+
+_SUFFIXES = {
+    "yaml": (".yaml", ".yml"),
+    "csv": (".csv",),
+    "graphml": (".graphml", ".xml"),
+    "slurm": (".conf", ".slurm"),
+    "hadoop": (".table", ".data", ".hadoop"),
+}
+
+
+class ConvertCommand(Command):
+    """Write a topology in another format, and warn of what that format cannot hold."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="a topology file")
+        parser.add_argument(
+            "--to",
+            "-f",
+            type=str.lower,
+            choices=_SUFFIXES,
+            help="default: by the suffix of -o, else yaml",
+        )
+        command.add_output_arguments(parser)
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        from fairhop import topology
+
+        format = parsed_args.to or _format_of(parsed_args.output)
+        refuse_to_overwrite(parsed_args.file, parsed_args.output)
+        network = topology.load(parsed_args.file)
+        command.emit(topology.dumps(network, format), parsed_args.output)
+        return Exit.OK
+
+
+def _format_of(output: Path | None) -> str:
+    suffix = output.suffix.lower() if output else ""
+    for format, suffixes in _SUFFIXES.items():
+        if not suffix or suffix in suffixes:
+            return format
+    raise UsageError(f"{suffix} names no format; choose with --to {'|'.join(_SUFFIXES)}")

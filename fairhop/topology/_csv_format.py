@@ -1,0 +1,175 @@
+"""A spreadsheet: an inventory with a row for each machine, or a list of links."""
+
+import itertools
+from collections.abc import Callable
+
+from fairhop.errors import FairhopError
+from fairhop.policy.distance import Kind, Network
+from fairhop.topology import _kinds, _names, _paths, _ranges
+from fairhop.topology._builder import Builder
+from fairhop.topology._csv_table import Row, read_rows, write_rows
+from fairhop.topology._shape import Forest, aliases_by_place, neighbours
+from fairhop.topology._tidy import tidy
+from fairhop.words import did_you_mean, quoted, some
+
+__all__ = ["read", "write"]
+
+
+def read(text: str, builder: Builder) -> None:
+    rows = read_rows(text, builder)
+    (_read_inventory if "host" in rows[0].cells else _read_links)(rows, builder)
+
+
+def _read_inventory(rows: list[Row], builder: Builder) -> None:
+    regions: dict[str, str] = {}
+    for row in rows:
+        if row["rack"] and row["region"]:
+            first = regions.setdefault(row["rack"].lower(), row["region"])
+            if first.lower() != row["region"].lower():
+                regions[row["rack"].lower()] = ""  # Each region has a rack of this name.
+    lines: dict[_paths.Path, int] = {}
+    machines: list[tuple[str, _paths.Path, int]] = []
+    for row in rows:
+        if names := _add_machines(row, builder):
+            path = _path(row, regions, builder)
+            lines.setdefault(path, row.line)
+            machines += [(name, path, row.line) for name in names]
+    switches = _paths.add_switches(lines, [*builder.places, *builder.aliases], builder)
+    for name, path, line in machines:
+        builder.link(name, switches[path], line)
+    for row in rows:
+        if row["region"] and not row["rack"] and (row["region"],) in switches:
+            builder.places[switches[row["region"],]] = Kind.REGION
+
+
+def _add_machines(row: Row, builder: Builder) -> list[str]:
+    kind = _kinds.named(row["kind"], row["role"], builder, row.line) or Kind.HOST
+    if kind.forwards or not row["host"]:
+        builder.note(row.line, "this row names no machine, and is left out", is_doubt=True)
+        return []
+    names = [row["host"]]
+    if "[" in row["host"] or "," in row["host"]:
+        names = _ranges.expand(row["host"], builder, row.line)
+    for name in names:
+        builder.add(name, kind, row.line)
+        for alias in _kinds.split_aliases(row["aliases"], kind):
+            builder.alias(alias, name, row.line)
+    return names
+
+
+def _path(row: Row, regions: dict[str, str], builder: Builder) -> _paths.Path:
+    rack, region = row["rack"], row["region"]
+    if not rack and not region:
+        builder.fail(row.line, f"{quoted(row['host'])} has no rack; fill in each row's cell")
+    if not region:  # A merged cell is saved in its first row only.
+        region = regions.get(rack.lower(), "")
+        if regions and not region:
+            text = f"rack {quoted(rack)} has no region, so it hangs on the backbone"
+            builder.note(row.line, text, is_doubt=True)
+    elif not rack and regions and not row["kind"]:
+        text = f"{quoted(row['host'])} has no rack, so it hangs on its region"
+        builder.note(row.line, text, is_doubt=True)
+    steps = _paths.split(rack, builder, row.line) if rack.startswith("/") else (rack,)
+    if region and steps[1:] and steps[0].lower() == region.lower():
+        return steps
+    return tuple(step for step in (region, *steps) if step)
+
+
+def _read_links(rows: list[Row], builder: Builder) -> None:
+    """`kind` and `aliases` describe the place under `from`, and `to` may be empty."""
+    first: dict[str, tuple[str, int]] = {}
+    near: dict[str, set[str]] = {}
+    kinds: dict[str, Kind] = {}
+    for row in rows:
+        if not row["from"]:
+            builder.fail(row.line, "the cell under `from` is empty")
+        ends = {_names.key(name): name for name in (row["from"], row["to"]) if name}
+        for key, name in ends.items():
+            first.setdefault(key, (name, row.line))
+            near.setdefault(key, set()).update(ends.keys() - {key})
+        kind = _kinds.named(row["kind"], row["role"], builder, row.line)
+        if kind and (known := kinds.setdefault(_names.key(row["from"]), kind)) is not kind:
+            builder.fail(row.line, f"{quoted(row['from'])} is already a {known.value}")
+    for key, (name, line) in first.items():
+        builder.add(name, kinds.get(key) or _kinds.guess(name, len(near[key])), line)
+    _note_guesses([first[key] for key in first if key not in kinds], builder)
+    for row in rows:
+        _add_link(row, builder)
+
+
+def _note_guesses(guessed: list[tuple[str, int]], builder: Builder) -> None:
+    if guessed:
+        builder.note(guessed[0][1], _kinds.GUESSED)
+    if len(guessed) == 1 < len(builder.places):  # The only one without a kind may be a typo.
+        name, line = guessed[0]
+        if hint := did_you_mean(name, builder.places.keys() - {name}):
+            builder.note(line, f"{quoted(name)} has no row of its own{hint}", is_doubt=True)
+
+
+def _add_link(row: Row, builder: Builder) -> None:
+    start = builder.resolve(row["from"], row.line)
+    for alias in _kinds.split_aliases(row["aliases"], builder.places[start]):
+        builder.alias(alias, start, row.line)
+    if row["to"]:
+        cost = builder.cost(row["cost"] or "1", row.line)
+        builder.link(start, builder.resolve(row["to"], row.line), row.line, cost)
+
+
+def write(network: Network, warn: Callable[[str], None]) -> str:
+    """An inventory if that says it all, and else a list of links."""
+    network = tidy(network, warn)
+    inventory = _inventory(network)
+    # An inventory is worth more than the Hadoop paths, which repeat its region and rack columns.
+    paths = {
+        a for a, place in network.aliases.items() if a[0] == "/" and network.places[place].forwards
+    }
+    aliases = {alias: place for alias, place in network.aliases.items() if alias not in paths}
+    if not _says_it_all(inventory, network, aliases):
+        return _links(network)
+    if paths:
+        warn(f"switches keep their names, but not their paths: {some(paths)}")
+    return inventory
+
+
+def _inventory(network: Network) -> str:
+    forest, aliases = Forest(network), aliases_by_place(network)
+    rows = []
+    for switch, machines in forest.machines.items():
+        steps = {network.places[s]: s for s in (forest.parent.get(switch, switch), switch)}
+        where = steps.get(Kind.RACK, ""), steps.get(Kind.REGION, "")
+        rows += [
+            (name, *where, network.places[name].name.lower(), " ".join(aliases.get(name, ())))
+            for name in machines
+        ]
+    return write_rows(("host", "rack", "region", "kind", "aliases"), rows)
+
+
+def _says_it_all(text: str, network: Network, aliases: dict[str, str]) -> bool:
+    builder = Builder("")
+    try:
+        read(text.removeprefix("\ufeff"), builder)
+    except FairhopError:
+        return False
+    again = builder.network()
+    return (
+        not builder.notes
+        and (again.places, again.aliases) == (network.places, aliases)
+        and neighbours(again) == neighbours(network)
+    )
+
+
+def _links(network: Network) -> str:
+    forest, aliases = Forest(network), aliases_by_place(network)
+    ends: dict[str, list[str]] = {name: [] for name in network.places}
+    for name, parent in forest.parent.items():
+        ends[name].append(parent)
+    for start, end, _ in forest.spare_links:
+        ends[start].append(end)
+    rows = [
+        (name, end, forest.near[name].get(end, ""), kind.name.lower(), alias)
+        for name, kind in network.places.items()
+        for end, alias in itertools.zip_longest(
+            ends[name] or [""], aliases.get(name, ()), fillvalue=""
+        )
+    ]
+    return write_rows(("from", "to", "cost", "kind", "aliases"), rows)

@@ -1,0 +1,45 @@
+"""What other tools call each kind of place, and what to assume where they do not say."""
+
+import re
+
+from fairhop.policy.distance import Kind
+from fairhop.topology import _names
+from fairhop.topology._builder import Builder
+from fairhop.words import did_you_mean, quoted
+
+__all__ = ["GUESSED", "guess", "named", "split_aliases"]
+
+GUESSED = "where no kind is given, a place with one link is a host and any other a router"
+_WORDS = {
+    word: kind
+    for kind, words in {
+        Kind.HOST: "host,compute,compute node,hypervisor,server",
+        Kind.STORAGE: "storage,storage node,ceph,swift,cinder",
+        Kind.RACK: "rack,leaf,tor",
+        Kind.REGION: "region,site,zone",
+        Kind.ROUTER: "router,switch,spine,core",
+    }.items()
+    for word in words.split(",")
+}
+_NOTHING = ("", "-", "--", "n/a", "#n/a", "na", "none", "null")
+
+
+def named(kind: str, role: str, builder: Builder, line: int) -> Kind | None:
+    """`kind` is our field, so an unknown word is a typo. `role` is anyone's, and may hold any."""
+    if kind and kind.lower() not in _WORDS:
+        hint = did_you_mean(kind.lower(), _WORDS) or " (host, storage, rack, region or router)"
+        builder.fail(line, f"{quoted(kind)} is not a kind of place{hint}")
+    return _WORDS.get((kind or role).lower())
+
+
+def guess(name: str, neighbours: int) -> Kind:
+    """No path leads through a place with one link, so the guess changes no hops."""
+    return Kind.HOST if neighbours == 1 and _names.is_valid(name, Kind.HOST) else Kind.ROUTER
+
+
+def split_aliases(text: str, kind: Kind) -> list[str]:
+    if kind.forwards:  # Their names may hold spaces and commas.
+        return [name.strip() for name in text.split("\n") if name.strip()]
+    names = [name for name in re.split(r"[\s,;|]+", text) if name.lower() not in _NOTHING]
+    # Inventories give an address with the length of its prefix.
+    return [bare if _names.is_address(bare := n.partition("/")[0]) else n for n in names]

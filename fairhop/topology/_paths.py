@@ -1,0 +1,51 @@
+"""Switches that a table gives as paths down from the backbone, such as /east/rack1."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from fairhop.policy.distance import Kind
+from fairhop.topology import _names
+from fairhop.topology._builder import Builder
+from fairhop.words import quoted
+
+__all__ = ["MAX_DEPTH", "Path", "add_switches", "join", "split"]
+
+MAX_DEPTH = 20
+Path = tuple[str, ...]
+
+
+def split(text: str, builder: Builder, line: int) -> Path:
+    path = tuple(step.strip() for step in text.split("/") if step.strip())
+    if len(path) > MAX_DEPTH:
+        builder.fail(line, f"{quoted(text)} is more than {MAX_DEPTH} levels deep")
+    return path
+
+
+def join(path: Path) -> str:
+    return "/" + "/".join(path)
+
+
+def add_switches(
+    lines: Mapping[Path, int], machines: Iterable[str], builder: Builder
+) -> dict[Path, str]:
+    """Add each path's switches, and return the name of the last one of each.
+
+    A switch is called by its own step where that is unique, and else by its whole path.
+    """
+    first: dict[Path, tuple[Path, int]] = {}
+    for path, line in lines.items():
+        for end in range(1, len(path) + 1):
+            first.setdefault(_key(path[:end]), (path[:end], line))
+    uses = Counter([_names.BACKBONE, *(key[-1] for key in first), *map(_names.key, machines)])
+    parents = {key[:-1] for key in first}
+    names: dict[Path, str] = {(): builder.backbone()} if lines else {}
+    for key, (path, line) in first.items():
+        kind = Kind.RACK if key not in parents else Kind.REGION if len(key) == 1 else Kind.ROUTER
+        name = path[-1] if uses[key[-1]] == 1 else join(path)
+        names[key] = builder.add(name, kind, line)
+        builder.link(name, names[key[:-1]], line)
+    return {path: names[_key(path)] for path in lines}
+
+
+def _key(path: Path) -> Path:
+    return tuple(map(_names.key, path))

@@ -1,0 +1,47 @@
+"""Tells a topology file's format from its first lines."""
+
+import itertools
+import re
+
+from fairhop.errors import FairhopError
+from fairhop.topology._builder import Builder
+from fairhop.topology._csv_header import find_header
+
+__all__ = ["recognise"]
+
+_LINES, _COLUMNS = 50, 500
+_SLURM = re.compile(r"(?i)(^|\s)(switchname|blockname|blocksizes|ringname|nodes|switches)\s*=")
+_YAML = re.compile(r"(?i)(version|backbone|regions|racks|routers|links|aliases)\s*:(\s|$)|[{\[]")
+_HADOOP = re.compile(r"""["']?[\w:][^\s,;]*(?<!:)[\s,;]+["']?/""")
+_WORKBOOKS = ("PK\x03\x04", "\xd0\xcf\x11\xe0")
+
+
+def recognise(text: str, builder: Builder) -> str:
+    if text.startswith(_WORKBOOKS):
+        raise FairhopError(f"{builder.file} is a workbook or an archive; save the sheet as CSV")
+    if text.lstrip().startswith("<"):
+        return "graphml"
+    content = (
+        (number, stripped[:_COLUMNS])
+        for number, line in enumerate(text.split("\n"), 1)
+        if (stripped := line.strip()) and not stripped.startswith("#")
+    )
+    head = dict(itertools.islice(content, _LINES))
+    lines = [line.partition(" #")[0] for line in head.values()]
+    if any(map(_SLURM.search, lines)):
+        return "slurm"
+    if find_header(text):
+        return "csv"
+    if any(map(_YAML.match, lines)):
+        return "yaml"
+    if any(map(_HADOOP.match, lines)):
+        return "hadoop"
+    if not lines or re.search(r"^-|:(\s|$)|\0", lines[0]):
+        return "yaml"  # Its reader says what is wrong.
+    if not any(re.search("[,;\t]", line) for line in lines):
+        builder.fail(
+            min(head),
+            "not a topology: expected YAML (`racks:`), Slurm (`SwitchName=`), "
+            "Hadoop (`host /rack`), CSV (`host,rack`) or GraphML",
+        )
+    return "csv"
