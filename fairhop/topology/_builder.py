@@ -14,7 +14,8 @@ __all__ = ["MAX_LINKS", "MAX_NAMES", "Builder", "Note"]
 MAX_NAMES = 200_000
 MAX_LINKS = 500_000
 _MAX_NOTES = 20
-_COST = re.compile(r"0*([0-9]{1,3})(?:[.,]00?)?")  # A spreadsheet may save 10 as 10.00.
+# A spreadsheet may save 10 as 10,00 or 1.0E+01. But 1.000 could be a thousand.
+_COST = re.compile(r"[0-9]+([.,]00?|([.,][0-9]+)?[eE]\+?[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -71,10 +72,10 @@ class Builder:
         self.links.append((start, end, cost))
 
     def cost(self, text: str, line: int) -> int:
-        number = _COST.fullmatch(text)
-        if not number or not 1 <= int(number[1]) <= MAX_HOPS:
+        number = float(text.replace(",", ".")) if _COST.fullmatch(text) else 0.0
+        if not number.is_integer() or not 1 <= number <= MAX_HOPS:
             self.fail(line, f"a cost is a whole number from 1 to {MAX_HOPS}, not {quoted(text)}")
-        return int(number[1])
+        return int(number)
 
     def find(self, name: str) -> str | None:
         known = self._declared.get(_names.key(name))

@@ -24,9 +24,9 @@ def _read_inventory(rows: list[Row], builder: Builder) -> None:
     regions: dict[str, str] = {}
     for row in rows:
         if row["rack"] and row["region"]:
-            first = regions.setdefault(row["rack"].lower(), row["region"])
-            if first.lower() != row["region"].lower():
-                regions[row["rack"].lower()] = ""  # Each region has a rack of this name.
+            first = regions.setdefault(_names.key(row["rack"]), row["region"])
+            if _names.key(first) != _names.key(row["region"]):
+                regions[_names.key(row["rack"])] = ""  # Each region has a rack of this name.
     lines: dict[_paths.Path, int] = {}
     machines: list[tuple[str, _paths.Path, int]] = []
     for row in rows:
@@ -62,7 +62,7 @@ def _path(row: Row, regions: dict[str, str], builder: Builder) -> _paths.Path:
     if not rack and not region:
         builder.fail(row.line, f"{quoted(row['host'])} has no rack; fill in each row's cell")
     if not region:  # A merged cell is saved in its first row only.
-        region = regions.get(rack.lower(), "")
+        region = regions.get(_names.key(rack), "")
         if regions and not region:
             text = f"rack {quoted(rack)} has no region, so it hangs on the backbone"
             builder.note(row.line, text, is_doubt=True)
@@ -83,6 +83,8 @@ def _read_links(rows: list[Row], builder: Builder) -> None:
     for row in rows:
         if not row["from"]:
             builder.fail(row.line, "the cell under `from` is empty")
+        if not row["to"] and (row["cost"] or not (row["kind"] or row["role"] or row["aliases"])):
+            builder.fail(row.line, f"{quoted(row['from'])} is linked to nothing; fill in `to`")
         ends = {_names.key(name): name for name in (row["from"], row["to"]) if name}
         for key, name in ends.items():
             first.setdefault(key, (name, row.line))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from fairhop.topology._builder import Builder
-from fairhop.topology._csv_header import DELIMITERS, Header, find_header, word
+from fairhop.topology._csv_header import COLUMNS, DELIMITERS, Header, find_header, word
 from fairhop.words import quoted, some
 
 __all__ = ["Row", "read_rows", "write_rows"]
@@ -58,6 +58,8 @@ def _check_titles(header: Header, builder: Builder) -> None:
     known = {word(header.titles[index]) for index in used}
     unused = [title for i, title in enumerate(header.titles) if i not in used and word(title)]
     missing = [role for role in ("rack", "region", "cost") if header.columns.get(role) == []]
+    if any(word(header.titles[i]) in COLUMNS["aliases"] for i in header.columns.get("host", ())):
+        missing.append("host")  # Addresses stand in for it.
     for title in unused:
         if word(title) in known:
             builder.fail(header.line, f"there are two columns called {quoted(title)}")

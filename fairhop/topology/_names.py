@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+import unicodedata
 
 from fairhop.policy.distance import Kind
 
@@ -32,6 +33,6 @@ def is_address(name: str) -> bool:
 
 
 def key(name: str) -> str:
-    """Equal for two spellings that `Network.find` cannot tell apart."""
-    name = name.lower().removesuffix(".")
+    """Equal for two spellings of one name or address."""
+    name = unicodedata.normalize("NFKC", name).lower().removesuffix(".")
     return str(ipaddress.ip_address(name)) if ":" in name and is_address(name) else name

@@ -4,6 +4,7 @@ Switches form an indented tree. Below each, its racks are cards in a grid, so th
 keeps its width and grows by a row for every few racks.
 """
 
+import re
 import textwrap
 import unicodedata
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ _INDENT, _DEEPEST = 26, 20
 _CARD_WIDTH, _CARD_CHARACTERS, _CARD_LINES = 184, 24, 6
 _CHARACTER = 7.3  # The width of one in the template's monospace font.
 _MOST_ARCS, _GUTTER = 80, 90  # More arcs than this hide each other.
+_DOMAIN = re.compile(r"(?:\.[^\W\d][\w-]*){2,}(?= |$)")  # Left to the tooltip, to save room.
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,8 @@ class _Picture:
     ) -> tuple[str, list[str], str]:
         items = self._outline.machines(machines)
         tip = "\n".join(filter(None, [printable(name), details, links, *items]))
-        lines = [line for item in items[: _CARD_LINES + 1] for line in _wrap(item)]
+        short = [_DOMAIN.sub("", item, count=1) for item in items[: _CARD_LINES + 1]]
+        lines = [line for item in short for line in _wrap(item)]
         if len(lines) > _CARD_LINES:
             lines[_CARD_LINES - 1 :] = [f"… {len(machines):,} in all"]
         return name, [*_wrap(details), *lines, *_wrap(links)[:3]], tip

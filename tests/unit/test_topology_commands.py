@@ -66,7 +66,7 @@ def test_names_in_a_drawing_stay_text(fairhop, write, tmp_path, name):
 
 
 def test_a_drawing_folds_hosts_into_their_racks(write):
-    text = "".join(f"SwitchName=r{n} Nodes=r{n}n[01-40]\n" for n in range(250))
+    text = "".join(f"SwitchName=r{n} Nodes=r{n}n[01-40].example.org\n" for n in range(250))
     network = topology.load(write("t", text + "SwitchName=core Switches=r[0-249]"))
     picture = ElementTree.fromstring(drawing.svg(network, "t"))
     assert int(picture.get("height")) < 4000
