@@ -1,16 +1,21 @@
 """Topologies made from, and held against, a cloud."""
 
+import logging
+import re
 from collections.abc import Iterator
 from typing import Any
 
+from fairhop.audit import Finding, Severity, Subject
 from fairhop.errors import FairhopError
 from fairhop.policy.distance import Kind, Network
 from fairhop.snapshot import NODES, TENANTS, Node, NodeKind, SectionKey, Site
-from fairhop.words import count, did_you_mean, quoted, some
+from fairhop.words import count, did_you_mean, printable, quoted, some
 from nova_filters.atlas import place_of_host
 from nova_filters.sections import AGGREGATES, HYPERVISORS, SERVERS, Aggregate
 
 __all__ = ["from_aggregates", "mismatches", "of_project"]
+
+LOG = logging.getLogger(__name__)
 
 _BACKBONE = "(backbone)"
 
@@ -21,6 +26,8 @@ def from_aggregates(site: Site, rack_key: str = "rack") -> Network:
     by_key = [(each, each.metadata[rack_key]) for each in aggregates if rack_key in each.metadata]
     named = [(each, each.name) for each in aggregates if rack_key.lower() in each.name.lower()]
     rack_of = _rack_of_hosts(by_key or named)
+    if rackless := [host.name for host in hosts if host.name not in rack_of]:
+        LOG.warning("No aggregate gives the rack of %s; see --rack-key", printable(some(rackless)))
     places, links, taken = {_BACKBONE: Kind.ROUTER}, [], {host.name.lower() for host in hosts}
     names: dict[tuple[str, ...], str] = {}
 
@@ -72,29 +79,34 @@ def of_project(site: Site, network: Network, project: str) -> tuple[Network, lis
     return Network(places, links, aliases), left_out
 
 
-def mismatches(
-    site: Site, network: Network, max_placement_results: int
-) -> Iterator[tuple[str, str]]:
-    """Each with a short id."""
+def mismatches(site: Site, network: Network, max_placement_results: int) -> Iterator[Finding]:
+    def finding(name: str, message: str, remedy: str, **evidence: Any) -> Finding:
+        return Finding(
+            check=f"topology.{name}",
+            site=site.label,
+            severity=Severity.INFO if name == "unknown-hosts" else Severity.WARNING,
+            subject=Subject("cloud", site.label, site.label),
+            message=message,
+            evidence=evidence,
+            remedy=remedy,
+        )
+
     place_of = _places(site, network)
     if absent := [host for host, place in place_of.items() if place is None]:
-        yield (
-            "absent-hosts",
-            f"The file lacks {count(len(absent), 'host')} of the cloud: {some(absent)}.",
-        )
+        message = f"The file lacks {count(len(absent), 'host')} of the cloud: {some(absent)}."
+        yield finding("absent-hosts", message, "Add them, or they rank last.", places=absent)
     listed = {name for name, kind in network.places.items() if kind is Kind.HOST}
-    if extra := listed - set(place_of.values()):
-        yield (
-            "unknown-hosts",
-            f"The cloud lacks {count(len(extra), 'host')} of the file: {some(extra)}.",
-        )
-    enabled = sum(bool(host.enabled) for host in _hosts(site))
-    if enabled > max_placement_results:
-        yield (
+    if extra := sorted(listed - set(place_of.values())):
+        message = f"The cloud lacks {count(len(extra), 'host')} of the file: {some(extra)}."
+        remedy = "Look for a misspelt or retired host. One that only holds data does no harm."
+        yield finding("unknown-hosts", message, remedy, places=extra)
+    if (enabled := sum(bool(host.enabled) for host in _hosts(site))) > max_placement_results:
+        yield finding(
             "placement-cap",
             f"The cloud has {enabled:,} enabled hosts, and Placement offers at most "
-            f"{max_placement_results:,}, so the nearest may never be weighed. Raise "
-            "[scheduler] max_placement_results.",
+            f"{max_placement_results:,}, so the nearest may never be weighed.",
+            "Raise [scheduler] max_placement_results.",
+            hosts=enabled,
         )
 
 
@@ -132,7 +144,7 @@ def _project_id(site: Site, project: str) -> str:
 
 
 def _is_word(name: str) -> bool:
-    return name.isprintable() and len(name.split()) == 1 and not name.startswith("#")
+    return re.fullmatch(r"\w[\w.:-]{0,254}", name) is not None
 
 
 def _whole(site: Site, key: SectionKey[Any]) -> list[Any]:

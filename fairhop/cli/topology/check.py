@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from fairhop.audit import Finding, Severity
 from fairhop.cli import command
@@ -10,6 +11,9 @@ from fairhop.cli.topology._output import refuse_to_overwrite
 from fairhop.report import json
 from fairhop.report.terminal import paragraph
 from fairhop.words import printable
+
+if TYPE_CHECKING:
+    from fairhop.policy.distance import Network
 
 __all__ = ["CheckCommand"]
 
@@ -37,6 +41,10 @@ class CheckCommand(Command):
             help="exit 3 if there is a finding this severe (default: critical)",
         )
 
+    def more_findings(self, network: "Network", args: argparse.Namespace) -> list[Finding]:
+        """For a platform's subclass."""
+        return []
+
     def take_action(self, parsed_args: argparse.Namespace) -> Exit:
         from fairhop import topology
         from fairhop.topology import checks
@@ -44,6 +52,7 @@ class CheckCommand(Command):
         refuse_to_overwrite(parsed_args.file, parsed_args.output)
         file, reading = printable(parsed_args.file), topology.read(parsed_args.file)
         findings = checks.findings(reading.network) + checks.note_findings(file, reading.notes)
+        findings += self.more_findings(reading.network, parsed_args)
         findings.sort(key=lambda finding: -finding.severity.rank)
         report = _Report(file, reading.format, checks.counts(reading.network), findings)
         render = json.render if command.chosen_format(parsed_args, _FORMATS) == "json" else _text

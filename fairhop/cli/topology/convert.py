@@ -2,11 +2,15 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
 from fairhop.cli.topology._output import refuse_to_overwrite
 from fairhop.errors import UsageError
+
+if TYPE_CHECKING:
+    from fairhop.policy.distance import Network
 
 __all__ = ["ConvertCommand"]
 
@@ -22,8 +26,11 @@ _SUFFIXES = {
 class ConvertCommand(Command):
     """Write a topology in another format, and warn of what that format cannot hold."""
 
+    file_is_optional = False  # As for a platform's subclass that has another source.
+
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("file", metavar="FILE", help="a topology file")
+        nargs = "?" if self.file_is_optional else None
+        parser.add_argument("file", nargs=nargs, metavar="FILE", help="a topology file")
         parser.add_argument(
             "--to",
             "-f",
@@ -37,10 +44,14 @@ class ConvertCommand(Command):
         from fairhop import topology
 
         format = parsed_args.to or _format_of(parsed_args.output)
-        refuse_to_overwrite(parsed_args.file, parsed_args.output)
-        network = topology.load(parsed_args.file)
-        command.emit(topology.dumps(network, format), parsed_args.output)
+        command.emit(topology.dumps(self.network(parsed_args), format), parsed_args.output)
         return Exit.OK
+
+    def network(self, args: argparse.Namespace) -> "Network":
+        from fairhop import topology
+
+        refuse_to_overwrite(args.file, args.output)
+        return topology.load(args.file)
 
 
 def _format_of(output: Path | None) -> str:
