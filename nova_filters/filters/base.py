@@ -43,6 +43,10 @@ class BootFilter(filters.BaseHostFilter, abc.ABC):  # type: ignore[misc]
     def __init__(self) -> None:
         self._log = LogOnce(LOG)
         self._lookups = Lookups(lambda: CONF.fairhop.lookup_timeout.total_seconds())
+        try:
+            warn_of_unknown_options(CONF)
+        except Exception as error:  # noqa: BLE001
+            self._log.unexpected("Could not check fairhop's configuration", error)
 
     @abc.abstractmethod
     def judge(self, hosts: list[Any], request: Any) -> Verdict | None:

@@ -30,6 +30,8 @@ CONF = nova.conf.CONF
 CONF.register_opts(SCHEDULER_OPTIONS, group="fairhop")
 CONF.register_mutate_hook(warn_of_unknown_options)
 
+# A power of two: Nova divides by it exactly, and formats each quotient even when it logs nothing.
+_SCALE = MAX_HOPS + 1
 _MULTIPLIER = "location_weight_multiplier"
 _LARGEST_MULTIPLIER = 1e12  # Past any sane value, and short of overflowing a score.
 
@@ -39,13 +41,14 @@ class LocationWeigher(weights.BaseHostWeigher):  # type: ignore[misc]
 
     # With Nova's per-request bounds, a hop's worth would depend on the furthest candidate.
     minval = 0
-    maxval = MAX_HOPS
+    maxval = _SCALE
 
     def __init__(self, volumes: Volumes | None = None) -> None:
         self._log = LogOnce(LOG)
         lookups = Lookups(lambda: CONF.fairhop.lookup_timeout.total_seconds())
         self._locator = Locator(self._log, volumes or CinderVolumes(lookups))
         self._multiplier = 0.0
+        self._overrides: dict[int, tuple[float, Any]] = {}
         try:  # Show what is wrong at start-up, not at the first boot.
             warn_of_unknown_options(CONF)
             self._locator.atlas(CONF.fairhop.topology_file)
@@ -55,6 +58,7 @@ class LocationWeigher(weights.BaseHostWeigher):  # type: ignore[misc]
     def weigh_objects(
         self, weighed_obj_list: Sequence[Any], weight_properties: Any
     ) -> Sequence[float]:
+        self._overrides = {}
         try:
             penalties = self._detours([each.obj for each in weighed_obj_list], weight_properties)
         except cfg.Error as error:
@@ -67,17 +71,23 @@ class LocationWeigher(weights.BaseHostWeigher):  # type: ignore[misc]
 
     def weight_multiplier(self, host_state: Any) -> float:
         """The price of one hop, negated, and scaled to undo Nova's division by `maxval`."""
+        known, least = self._overrides, math.inf
         try:
-            overrides = [
-                self._number(metadata[_MULTIPLIER])
-                for aggregate in host_state.aggregates
-                if _MULTIPLIER in (metadata := aggregate.metadata)
-            ]
+            for aggregate in host_state.aggregates:
+                entry = known.get(id(aggregate)) or self._read_override(aggregate)
+                # The smallest wins, as it does for Nova's own weighers.
+                if entry[0] < least:
+                    least = entry[0]
         except Exception as error:  # noqa: BLE001
             self._log.unexpected("Could not read a host's aggregates", error)
-            overrides = []
-        # The smallest override wins, as it does for Nova's own weighers.
-        return -MAX_HOPS * (min(overrides) if overrides else self._multiplier)
+        return -_SCALE * (self._multiplier if least == math.inf else least)
+
+    def _read_override(self, aggregate: Any) -> tuple[float, Any]:
+        """Once a request, as a field of Nova's objects is slow. Holding it keeps its id unique."""
+        text = aggregate.metadata.get(_MULTIPLIER)
+        entry = (math.inf if text is None else self._number(text), aggregate)
+        self._overrides[id(aggregate)] = entry
+        return entry
 
     def _weigh_object(self, host_state: Any, weight_properties: Any) -> int:
         """Alone, a host is the nearest. Nova requires this method but calls `weigh_objects`."""
