@@ -51,10 +51,16 @@ def from_aggregates(site: Site, rack_key: str = "rack") -> Network:
 
 
 def of_project(site: Site, network: Network, project: str) -> tuple[Network, list[str]]:
-    """The project's servers, in the racks of their hosts. Also what had to be left out."""
+    """The project's servers, in the racks and regions of their hosts. Also what is left out."""
     owner, place_of = _project_id(site, project), _places(site, network)
     places, links, left_out = {_BACKBONE: Kind.ROUTER}, [], []
     aliases: dict[str, str] = {}
+    region_of = {
+        rack: region
+        for *ends, _ in network.links
+        for rack, region in (ends, ends[::-1])
+        if (network.places[rack], network.places[region]) == (Kind.RACK, Kind.REGION)
+    }
     for server in _whole(site, SERVERS):
         if server.project != owner or server.is_soft_deleted:
             continue
@@ -71,8 +77,11 @@ def of_project(site: Site, network: Network, project: str) -> tuple[Network, lis
             why = "it has no name or address of its own" if racks else "its rack is not known"
             left_out.append(f"Left out server {quoted(server.name)}, as {why}")
             continue
-        places |= {racks[0]: Kind.RACK, names[0]: Kind.HOST}
-        links += [(racks[0], _BACKBONE), (names[0], racks[0])]
+        places |= {racks[0]: network.places[racks[0]], names[0]: Kind.HOST}
+        if region := region_of.get(racks[0]):
+            places[region] = Kind.REGION
+            links.append((region, _BACKBONE))
+        links += [(racks[0], region or _BACKBONE), (names[0], racks[0])]
         aliases |= dict.fromkeys(names[1:], names[0])
     if not links:
         raise FairhopError(f"project {quoted(project)} has no server on a host of the topology")

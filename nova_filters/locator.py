@@ -101,10 +101,7 @@ class Locator:
                 continue
             origin = atlas.origin(place, blur=blur) if place else None
             if origin is None:
-                name = data_location.without_credentials(place or part.name)
-                self._log.warning(
-                    "Ignoring %s=%s: not a place in the topology", source, quoted(name)
-                )
+                self._warn_of_unknown(source, part, place)
             elif part.weight > 0:
                 yield part.weight, origin
 
@@ -121,6 +118,13 @@ class Locator:
         for volume in volumes - found.keys():
             self._log.warning("Ignoring volume %s: the project has none of that id", volume)
         return found
+
+    def _warn_of_unknown(self, source: str, part: Part, place: str | None) -> None:
+        name, why = data_location.without_credentials(part.name), "not a place in the topology"
+        if place and place.lower() != name.lower():
+            rules = "volume_places" if part.volume else "data_places"
+            why = f"{rules} puts it at {quoted(place)}, which is {why}"
+        self._log.warning("Ignoring %s=%s: %s", source, quoted(name), why)
 
     def _warn_of_absent(self, hosts: Collection[str]) -> None:
         message = "Not in the topology file, so ranked after the hosts that are: %s"

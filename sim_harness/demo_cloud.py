@@ -33,6 +33,8 @@ class _Scene:
     def __init__(self, end: datetime) -> None:
         self.end = end
         self.cloud = ModelCloud(end - _HISTORY)
+        for name, vcpus, memory_gb in (("small", 1, 2), ("medium", 4, 8), ("large", 8, 32)):
+            self.cloud.add_flavor(name, vcpus, memory_gb * 1024)
         self.seen: list[Server] = []
         self.missing: dict[str, MissingProject] = {}
         self._hosts = itertools.cycle(

@@ -118,6 +118,8 @@ def _check(args: argparse.Namespace) -> None:
     if wrong := [name for name in names if not traces.is_target(name)]:
         raise UsageError(f"{quoted(wrong[0])} is not a host name or an address")
     inputs = {file.resolve() for file in [args.hosts_from, *(args.saved or [])] if file}
+    if args.output and args.output.suffix.lower() in (".csv", ".graphml", ".conf", ".table"):
+        raise UsageError("probe writes YAML; `fairhop topology convert` makes other formats of it")
     if args.output and args.output.resolve() in inputs - {file.resolve() for file in args.merge}:
         raise UsageError(f"-o {args.output} would overwrite a file that is being read")
 

@@ -9,7 +9,10 @@ from fairhop.words import did_you_mean, quoted
 
 __all__ = ["GUESSED", "guess", "named", "split_aliases"]
 
-GUESSED = "where no kind is given, a place with one link is a host and any other a router"
+GUESSED = (
+    "where no kind is given, a place with one link is a host and any other a router, "
+    "so give a host with two links the kind host"
+)
 _WORDS = {
     word: kind
     for kind, words in {

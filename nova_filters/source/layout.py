@@ -28,7 +28,7 @@ def put_layout(site: Site, api: Reader, settings: Settings) -> None:
     if settings["volume_places"]:
         _read_volumes(api).save(site, VOLUMES)
     else:
-        site.put_not_configured(VOLUMES, "volume_places does not say where Cinder's back ends are")
+        site.put_not_configured(VOLUMES, "volumes were not read, as volume_places was not set then")
 
 
 def _flavor(raw: shapes.Flavor) -> Flavor:

@@ -1,6 +1,5 @@
 """Rebuilds the scheduler's view of the hosts from a snapshot, and weighs them."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -9,10 +8,9 @@ import msgspec
 
 from fairhop import topology
 from fairhop.errors import FairhopError
-from fairhop.policy.data_location import without_credentials
 from fairhop.policy.distance import Network
 from fairhop.snapshot import NODES, Node, NodeKind, Site
-from fairhop.words import did_you_mean, quoted
+from fairhop.words import did_you_mean, quoted, some
 from nova_filters import locator, sections
 from nova_filters.log_once import LogOnce
 from nova_filters.resources import flavor_size
@@ -20,8 +18,6 @@ from nova_filters.sections import Aggregate, Flavor, Hypervisor
 from sim_harness.explain import nova_side
 
 __all__ = ["Explanation", "RankedHost", "explain"]
-
-LOG = logging.getLogger(__name__)
 
 _UNKNOWN = (
     "each host's failed builds",
@@ -49,6 +45,13 @@ class Explanation(msgspec.Struct, kw_only=True):
     unknown: list[str]
 
 
+class _Warnings(list[str]):
+    """Takes the place of the scheduler's log."""
+
+    def warning(self, message: str, *arguments: object) -> None:
+        self.append(message % arguments)
+
+
 class _SavedVolumes:
     """An operator may ask about any volume."""
 
@@ -69,13 +72,14 @@ def explain(site: Site, flavor_name: str, data_location: str | None) -> Explanat
     hosts, left_out = _candidates(site, flavor)
     request = nova_side.request_for(flavor, data_location)
     volumes = _SavedVolumes(site)
-    finder = locator.Locator(LogOnce(LOG), volumes)
+    warnings = _Warnings()
+    finder = locator.Locator(LogOnce(warnings), volumes)
     has_data = data_location or locator.EXTRA_SPEC in flavor.extra_specs
     places = _network(options.topology_file).places if has_data else {}
     located = finder.locate(request, hosts, options)
     if located is None and data_location:
-        shown = quoted(without_credentials(data_location))
-        raise FairhopError(f"no place or rule matches {shown}{did_you_mean(data_location, places)}")
+        why = warnings[0].removeprefix("Ignoring ") if warnings else "no part of it has a weight"
+        raise FairhopError(f"cannot find the data: {why}{did_you_mean(data_location, places)}")
     hops = dict(zip((host.host for host in hosts), located.hops, strict=True)) if located else {}
 
     near = nova_side.within_max_hops(hosts, request, volumes)
@@ -94,7 +98,12 @@ def explain(site: Site, flavor_name: str, data_location: str | None) -> Explanat
         best=[each.host for each in ranked if each.score >= ranked[0].score - _TIE],
         hosts=ranked,
         left_out=left_out,
-        notes=[*site.gaps, *nova_side.caveats(len(hosts)), *_aggregate_gaps(site)],
+        notes=[
+            *warnings,
+            *site.gaps,
+            *nova_side.caveats(len(hosts), flavor),
+            *_aggregate_gaps(site),
+        ],
         unknown=list(_UNKNOWN),
     )
 
@@ -113,6 +122,7 @@ def _flavor(site: Site, name: str) -> Flavor:
     matches = [f for f in known if f.id == name] or [f for f in known if f.name == name]
     if not matches:
         hint = did_you_mean(name, (flavor.name for flavor in known))
+        hint = hint or f" (there are {some([flavor.name for flavor in known]) or 'none'})"
         raise FairhopError(f"no flavor has the id or name {quoted(name)}{hint}")
     return matches[0]
 

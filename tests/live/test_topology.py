@@ -6,7 +6,7 @@ from tests.live.yarn_lab import layout as yarn_layout
 from tests.live.yarn_lab.client import Client
 from tests.live.yarn_lab.config import Setup
 
-RACKS = {"c1": "/east-1", "c2": "/east-2", "c3": "/west-1", "c5": "/north-1"}
+RACKS = {"c1": "/east/east-1", "c2": "/east/east-2", "c3": "/west/west-1", "c5": "/north/north-1"}
 
 
 def test_the_clouds_aggregates_give_a_topology_that_matches_it(admin, fairhop, tmp_path, request):

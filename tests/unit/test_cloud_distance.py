@@ -77,6 +77,15 @@ def test_novas_own_file_sets_the_weighers_and_is_forgotten_afterwards(explain, w
     assert explain("--data-location", "east-1", "-f", "json").json["notes"] == []
 
 
+def test_what_is_ignored_is_among_the_notes(explain, write):
+    conf = write("nova.conf", "[fairhop]\nmax_hops = 2\ndata_places = s3://logs=eats\n")
+    notes = explain("--data-location", "s3://logs,west", "--nova-conf", conf, "-f", "json").json[
+        "notes"
+    ]
+    assert "data_places puts it at 'eats'" in notes[0]
+    assert "does not name MaxHopsFilter" in notes[-1]
+
+
 def test_bad_input_is_one_line(explain, write):
     assert "did you mean 'large'" in explain(flavor="larg").error_line
     assert "did you mean 'east'" in explain("--data-location", "eastt").err

@@ -60,9 +60,9 @@ def test_a_projects_servers_are_in_their_hosts_racks(run, cloud):
     cloud.boot("anothers", cloud.b, cloud.hosts["c2"])
     result = run("convert", LAB_TOPOLOGY, "--project", "a", "--to", "hadoop")
     assert sorted(result.out.splitlines()) == [
-        "192.0.2.1 /east-1",
-        "192.0.2.2 /west-1",
-        "master /east-1",
+        "192.0.2.1 /east/east-1",
+        "192.0.2.2 /west/west-1",
+        "master /east/east-1",
     ]
     assert "Left out server 'lost', as its rack is not known" in result.err
 

@@ -65,7 +65,8 @@ def judge(trace: Trace, known: Network) -> Reading:
     if not is_target(target):
         return Reading(None, reason=f"its target {quoted(target)} is not a host name")
     address = trace.address or address_of(target)
-    host = known.find(target) or (address and known.find(address)) or target
+    named = (each.name for each in trace.answers if address and each.address == address)
+    host = next(filter(None, (n and known.find(n) for n in (target, address, *named))), target)
     arrivals = [each for each in trace.answers if _is_from(each, target, address, host, known)]
     first = min(arrivals, key=lambda answer: answer.ttl, default=None)
     if first is None or not 0 < first.ttl <= MAX_HOPS:
