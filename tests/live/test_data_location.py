@@ -79,12 +79,12 @@ def test_a_boot_does_not_wait_for_a_cinder_that_is_stopped_or_hung(tenant_a):
 def test_explain_names_the_host_that_the_scheduler_picks(admin, tenant_a, fairhop):
     for number, host in enumerate(layout.HOSTS):
         admin.create(f"on-{host}", admin.flavor(ram=512 * (1 + number * 5 % 6)), host=host)
+    wait_for(lambda: {s["status"] for s in admin.servers()} == {"ACTIVE"}, "the boots")
     conf = ("--nova-conf", layout.ETC / "nova.conf", "--nova-conf", SCHEDULER_CONF)
     # A host's count of running builds lags by up to a minute, and no API gives it.
     steady = f"{SCHEDULER_CONF.read_text()}[filter_scheduler]\nio_ops_weight_multiplier = 0\n"
     picked = []
     with scheduler_settings(steady):
-        wait_for(lambda: {s["status"] for s in admin.servers()} == {"ACTIVE"}, "the boots")
         for place in ("west", "west", "north=3,east", "east=3,north", None):
             data = ("--data-location", place) if place else ()
             said = fairhop(
