@@ -51,6 +51,10 @@ class Driver(fake.FakeDriverWithoutFakeNodes):
         super().destroy(context, instance, *args, **kwargs)
         (self._guests / f"{instance.uuid}.json").unlink(missing_ok=True)
 
+    def post_live_migration(self, context, instance, block_device_info, migrate_data=None):
+        """On the source, where Nova's fake would leave the guest behind."""
+        self.destroy(context, instance, None, block_device_info)
+
 
 def _suffer(operation):
     faults = Path(CONF.state_path, "faults")
