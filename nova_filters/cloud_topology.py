@@ -9,6 +9,7 @@ from fairhop.audit import Finding, Severity, Subject
 from fairhop.errors import FairhopError
 from fairhop.policy.distance import Kind, Network
 from fairhop.snapshot import NODES, TENANTS, Node, NodeKind, SectionKey, Site
+from fairhop.topology import BACKBONE
 from fairhop.words import count, did_you_mean, printable, quoted, some
 from nova_filters.atlas import place_of_host
 from nova_filters.sections import AGGREGATES, HYPERVISORS, SERVERS, Aggregate
@@ -16,8 +17,6 @@ from nova_filters.sections import AGGREGATES, HYPERVISORS, SERVERS, Aggregate
 __all__ = ["from_aggregates", "mismatches", "of_project"]
 
 LOG = logging.getLogger(__name__)
-
-_BACKBONE = "(backbone)"
 
 
 def from_aggregates(site: Site, rack_key: str = "rack") -> Network:
@@ -28,7 +27,7 @@ def from_aggregates(site: Site, rack_key: str = "rack") -> Network:
     rack_of = _rack_of_hosts(by_key or named)
     if rackless := [host.name for host in hosts if host.name not in rack_of]:
         LOG.warning("No aggregate gives the rack of %s; see --rack-key", printable(some(rackless)))
-    places, links, taken = {_BACKBONE: Kind.ROUTER}, [], {host.name.lower() for host in hosts}
+    places, links, taken = {BACKBONE: Kind.ROUTER}, [], {host.name.lower() for host in hosts}
     names: dict[tuple[str, ...], str] = {}
 
     def switch(kind: Kind, uplink: str, name: str) -> str:
@@ -42,7 +41,7 @@ def from_aggregates(site: Site, rack_key: str = "rack") -> Network:
         return names[uplink, name]
 
     for host in hosts:
-        uplink = switch(Kind.REGION, _BACKBONE, host.zone or "nova")
+        uplink = switch(Kind.REGION, BACKBONE, host.zone or "nova")
         if host.name in rack_of:
             uplink = switch(Kind.RACK, uplink, rack_of[host.name])
         places[host.name] = Kind.HOST
@@ -53,7 +52,7 @@ def from_aggregates(site: Site, rack_key: str = "rack") -> Network:
 def of_project(site: Site, network: Network, project: str) -> tuple[Network, list[str]]:
     """The project's servers, in the racks and regions of their hosts. Also what is left out."""
     owner, place_of = _project_id(site, project), _places(site, network)
-    places, links, left_out = {_BACKBONE: Kind.ROUTER}, [], []
+    places, links, left_out = {BACKBONE: Kind.ROUTER}, [], []
     aliases: dict[str, str] = {}
     region_of = {
         rack: region
@@ -80,8 +79,8 @@ def of_project(site: Site, network: Network, project: str) -> tuple[Network, lis
         places |= {racks[0]: network.places[racks[0]], names[0]: Kind.HOST}
         if region := region_of.get(racks[0]):
             places[region] = Kind.REGION
-            links.append((region, _BACKBONE))
-        links += [(racks[0], region or _BACKBONE), (names[0], racks[0])]
+            links.append((region, BACKBONE))
+        links += [(racks[0], region or BACKBONE), (names[0], racks[0])]
         aliases |= dict.fromkeys(names[1:], names[0])
     if not links:
         raise FairhopError(f"project {quoted(project)} has no server on a host of the topology")

@@ -1,12 +1,13 @@
 """Placement's resource classes, under the Snapshot's names."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping
 
 from fairhop.snapshot import CPU, DISK, MEMORY, Amounts
 
-__all__ = ["class_of", "flavor_size", "neutral"]
+__all__ = ["class_of", "flavor_size", "local_disk_gb", "neutral"]
 
 _NEUTRAL_NAMES = {"VCPU": CPU, "MEMORY_MB": MEMORY, "DISK_GB": DISK}
 _CLASSES = {name: resource_class for resource_class, name in _NEUTRAL_NAMES.items()}
@@ -19,6 +20,10 @@ def neutral(resources: Mapping[str, int]) -> Amounts:
 
 def class_of(resource: str) -> str:
     return _CLASSES.get(resource, resource)
+
+
+def local_disk_gb(root_gb: int, ephemeral_gb: int, swap_mb: int) -> int:
+    return root_gb + ephemeral_gb + math.ceil(swap_mb / 1024)
 
 
 def flavor_size(vcpus: int, memory_mb: int, disk_gb: int, specs: Mapping[str, str]) -> Amounts:

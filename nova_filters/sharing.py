@@ -144,8 +144,7 @@ def _weights(
 
 
 def _machine(node: Node) -> Machine:
-    capacity, used = node.capacity or {}, node.used or {}
-    return Machine(capacity, {r: max(amount - used.get(r, 0), 0) for r, amount in capacity.items()})
+    return Machine.using(node.capacity or {}, node.used or {})
 
 
 def _holdings(evidence: Evidence, pooled: set[str]) -> tuple[dict[str, Amounts], Amounts]:

@@ -12,7 +12,7 @@ from fairhop.policy.room import Machine
 from fairhop.settings import Settings
 from fairhop.snapshot import CPU, MEMORY, NODES, WORKLOADS, Amounts
 from yarn_policies import advice, sections
-from yarn_policies.configuration import properties_of
+from yarn_policies.checks.base import cluster_subject, manager_properties
 from yarn_policies.limits import Limits
 from yarn_policies.queues import DEFAULT_PARTITION, Queue
 from yarn_policies.scheduling import smallest_container
@@ -42,7 +42,9 @@ class ClusterSharing(Sharing):
         self._by_short_name = {
             q.path.rpartition(".")[2]: q.path for q in self._queues.values() if q.leaf
         }
-        manager = properties_of(evidence[sections.MANAGER_SETTINGS][0])
+        # The parents among whose children some weight is unknown.
+        self._unweighted = {q.parent for q in self._queues.values() if q.weight is None}
+        manager = manager_properties(evidence)
         self._container = smallest_container(self._cluster.scheduler, manager)
         partitions = evidence[sections.PARTITIONS]
         self._limits = Limits(self._cluster, self._queues.values(), partitions, self._container)
@@ -98,12 +100,9 @@ class ClusterSharing(Sharing):
         settings: Settings,
     ) -> View:
         hosts = [
-            Machine(
-                capacity, {r: max(n - (node.used or {}).get(r, 0), 0) for r, n in capacity.items()}
-            )
+            Machine.using(node.capacity or {}, node.used or {})
             for node in self._evidence[NODES]
             if node.enabled and self._partition_of.get(node.id) == partition.name
-            for capacity in [node.capacity or {}]
         ]
         root: dict[str, Party | Branch] = {}
         inside, members = {"root": root}, {}
@@ -128,7 +127,7 @@ class ClusterSharing(Sharing):
             )
         free = sum((Counter(host.free) for host in hosts), Counter[str]())
         pool = Pool(self._counted(partition.capacity), dict(free), hosts, root)
-        whole = Subject("cluster", self._cluster.name, self._cluster.name)
+        whole = cluster_subject(self._evidence)
         return View(
             subject=Subject("partition", partition.name, partition.name)
             if partition.name
@@ -152,10 +151,7 @@ class ClusterSharing(Sharing):
 
     def _weight(self, queue: Queue, partition: Partition) -> float:
         """Fair's API gives no weights, but its steady shares are in proportion to them."""
-        if self._cluster.scheduler == "fair" and self._has_weights(queue.parent):
+        if self._cluster.scheduler == "fair" and queue.parent not in self._unweighted:
             return queue.weight or 0
         guaranteed = self._counted(queue.rooms[partition.name].guaranteed)
         return dominant_share(guaranteed, partition.capacity)[1]
-
-    def _has_weights(self, parent: str) -> bool:
-        return all(q.weight is not None for q in self._queues.values() if q.parent == parent)

@@ -13,7 +13,7 @@ from fairhop import plugins
 from fairhop import settings as configuration
 from fairhop.audit import usage
 from fairhop.audit.check import Check, Evidence
-from fairhop.audit.findings import Finding, NotChecked, Severity, Table
+from fairhop.audit.findings import Finding, NotChecked, Table
 from fairhop.audit.usage import TenantUsage
 from fairhop.errors import FairhopError, Undecided
 from fairhop.garbage import collected_seldom
@@ -52,9 +52,6 @@ class Report(msgspec.Struct, kw_only=True):
     tables: list[Table] = []
     not_checked: list[NotChecked] = []
     reclaimable: dict[str, Reclaimable] = {}  # "confirmed" and "suspected".
-
-    def has_findings(self, at_least: Severity) -> bool:
-        return any(finding.severity.rank >= at_least.rank for finding in self.findings)
 
 
 @collected_seldom()

@@ -20,12 +20,7 @@ class AuditCommand(Command):
         command.add_source_arguments(parser)
         command.add_grace_argument(parser)
         command.add_output_arguments(parser, plugins.load("renderers"))
-        parser.add_argument(
-            "--fail-on",
-            choices=[*(severity.value for severity in audit.Severity), "never"],
-            default="critical",
-            help="exit 3 if there is a finding this severe (default: critical)",
-        )
+        command.add_fail_on_argument(parser)
 
     def take_action(self, parsed_args: argparse.Namespace) -> Exit:
         settings = command.read_settings(parsed_args)
@@ -35,7 +30,6 @@ class AuditCommand(Command):
         command.emit(render(report), parsed_args.output)
         if parsed_args.output:
             LOG.info("%s Wrote %s", headline(report), parsed_args.output)
-        threshold = parsed_args.fail_on
-        if threshold != "never" and report.has_findings(audit.Severity(threshold)):
+        if command.fails(report.findings, parsed_args):
             return Exit.FINDINGS
         return Exit.OK if report.complete else Exit.INCOMPLETE

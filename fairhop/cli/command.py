@@ -4,13 +4,14 @@ import argparse
 import enum
 import logging
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from cliff import command
 
 from fairhop import files, plugins, settings
+from fairhop.audit import Finding, Severity
 from fairhop.errors import FairhopError, UsageError
 from fairhop.settings import Settings
 from fairhop.snapshot import Snapshot
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Command",
     "Exit",
+    "add_fail_on_argument",
     "add_grace_argument",
     "add_output_arguments",
     "add_settings_arguments",
@@ -31,6 +33,7 @@ __all__ = [
     "chosen_format",
     "collect",
     "emit",
+    "fails",
     "open_store",
     "read_settings",
 ]
@@ -110,6 +113,21 @@ def add_grace_argument(parser: argparse.ArgumentParser) -> None:
         type=argument_type(parse_duration),
         metavar="DURATION",
         help="how long a deletion may go unanswered, such as 90s (default: deletion_grace)",
+    )
+
+
+def add_fail_on_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--fail-on",
+        choices=[*(severity.value for severity in Severity), "never"],
+        default="critical",
+        help="exit 3 if there is a finding this severe (default: critical)",
+    )
+
+
+def fails(findings: Iterable[Finding], args: argparse.Namespace) -> bool:
+    return args.fail_on != "never" and any(
+        finding.severity.rank >= Severity(args.fail_on).rank for finding in findings
     )
 
 

@@ -18,6 +18,11 @@ class Machine:
     capacity: _Amounts
     free: _Amounts
 
+    @classmethod
+    def using(cls, capacity: _Amounts, used: _Amounts) -> "Machine":
+        """One that is overcommitted has nothing free."""
+        return cls(capacity, {r: max(n - used.get(r, 0), 0) for r, n in capacity.items()})
+
 
 class Room:
     def __init__(self, machines: Sequence[Machine]) -> None:

@@ -11,7 +11,9 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from fairhop.audit import Finding, Report, Subject
+from fairhop.errors import FairhopError
 from fairhop.settings import Settings
+from fairhop.words import quoted, some
 
 if TYPE_CHECKING:
     from fairhop.store import Case, Store
@@ -28,6 +30,7 @@ __all__ = [
     "Target",
     "TargetPlugin",
     "Unknown",
+    "only_match",
 ]
 
 REQUESTED = "requested"  # The kind of case that `fairhop terminate` opens.
@@ -86,6 +89,16 @@ class Unknown:
 
 
 Observation = Present | NoLeak | Leftover | Ended | Unknown
+
+
+def only_match(name: str, matches: Sequence[Subject]) -> Subject:
+    """For `Target.resolve`, once a name has matched something."""
+    if len(matches) > 1:
+        ids = some([each.id for each in matches])
+        raise FairhopError(
+            f"{len(matches)} {matches[0].kind}s are called {quoted(name)}; give an id: {ids}"
+        )
+    return matches[0]
 
 
 class Target(abc.ABC):

@@ -11,10 +11,11 @@ from fairhop import files
 from fairhop.errors import FairhopError, UsageError
 from fairhop.policy.distance import Network
 from fairhop.topology._builder import Builder, Note
+from fairhop.topology._names import BACKBONE
 from fairhop.topology._recognise import recognise
 from fairhop.words import printable, quoted
 
-__all__ = ["FORMATS", "Note", "Reading", "dumps", "load", "read"]
+__all__ = ["BACKBONE", "FORMATS", "Note", "Reading", "dumps", "load", "read"]
 
 LOG = logging.getLogger(__name__)
 FORMATS = ("yaml", "csv", "graphml", "slurm", "hadoop")

@@ -20,11 +20,12 @@ from fairhop.reaper.target import (
     Step,
     Target,
     Unknown,
+    only_match,
 )
 from fairhop.settings import Settings
 from fairhop.snapshot import Site, Snapshot
 from fairhop.store import Case, Store
-from fairhop.words import quoted, some
+from fairhop.words import quoted
 from nova_filters.api.client import ApiError, Reader, Transport
 from nova_filters.checks import allocations, claims, deletions, kinds, servers
 from nova_filters.checks.requested import RequestedCheck
@@ -106,12 +107,7 @@ class OpenStackTarget(Target):
         matches = matches or [s for s in known if s.name == name and not s.is_soft_deleted]
         if not matches:
             raise FairhopError(f"no server has the id or name {quoted(name)}")
-        if len(matches) > 1:
-            ids = some([server.id for server in matches])
-            raise FairhopError(
-                f"{len(matches)} servers are called {quoted(name)}; give an id: {ids}"
-            )
-        return Subject("server", matches[0].id, matches[0].name)
+        return only_match(name, [Subject("server", each.id, each.name) for each in matches])
 
     def look(self, case: Case) -> Observation:
         if case.kind not in _CHECKS:

@@ -5,7 +5,7 @@ from datetime import datetime
 from fairhop.snapshot.reading import Reading, read_each
 from nova_filters.api import shapes
 from nova_filters.api.client import COMPUTE, Reader, path
-from nova_filters.resources import flavor_size
+from nova_filters.resources import flavor_size, local_disk_gb
 from nova_filters.sections import REFUSAL_MARK, FailedBoot
 
 __all__ = ["failed_boot", "read_deleted_boots"]
@@ -18,8 +18,9 @@ def failed_boot(raw: shapes.Server, fault: shapes.Fault | None) -> FailedBoot | 
     if not fault or raw.host or raw.launched or not fault.message.startswith(_NO_HOST):
         return None
     flavor, from_volume = raw.flavor, isinstance(raw.image, str)
-    swap_gb = -(-int(flavor.swap or 0) // 1024)
-    disk_gb = (0 if from_volume else flavor.disk) + flavor.ephemeral + swap_gb
+    disk_gb = local_disk_gb(
+        0 if from_volume else flavor.disk, flavor.ephemeral, int(flavor.swap or 0)
+    )
     return FailedBoot(
         id=raw.id,
         name=raw.name or raw.id,

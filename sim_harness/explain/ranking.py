@@ -13,7 +13,7 @@ from fairhop.snapshot import NODES, Node, NodeKind, Site
 from fairhop.words import did_you_mean, quoted, some
 from nova_filters import locator, sections
 from nova_filters.log_once import LogOnce
-from nova_filters.resources import flavor_size
+from nova_filters.resources import flavor_size, local_disk_gb
 from nova_filters.sections import Aggregate, Flavor, Hypervisor
 from sim_harness.explain import nova_side
 
@@ -135,7 +135,7 @@ def _candidates(site: Site, flavor: Flavor) -> tuple[list[Any], dict[str, list[s
     for aggregate in site.records(sections.AGGREGATES):
         for host in aggregate.hosts:
             aggregates[host].append(aggregate)
-    disk_gb = flavor.root_gb + flavor.ephemeral_gb + -(-flavor.swap_mb // 1024)
+    disk_gb = local_disk_gb(flavor.root_gb, flavor.ephemeral_gb, flavor.swap_mb)
     size = flavor_size(flavor.vcpus, flavor.memory_mb, disk_gb, flavor.extra_specs)
     shared = [node for node in nodes if node.kind is NodeKind.SHARED]
     hosts, left_out = [], defaultdict(list)

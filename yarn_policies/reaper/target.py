@@ -17,12 +17,13 @@ from fairhop.reaper.target import (
     Step,
     Target,
     Unknown,
+    only_match,
 )
 from fairhop.settings import Settings
 from fairhop.snapshot import WORKLOADS, Snapshot
 from fairhop.snapshot.reading import Reading
 from fairhop.store import Case, Store
-from fairhop.words import quoted, some
+from fairhop.words import quoted
 from yarn_policies.checks.applications import UNFINISHED_KILL, leak
 from yarn_policies.conditions import ENDED
 from yarn_policies.rest import payloads
@@ -90,12 +91,7 @@ class YarnTarget(Target):
         matches = [each for each in self._listed.found.values() if each.name == name]
         if not matches:
             raise FairhopError(f"no live application has the id or name {quoted(name)}")
-        if len(matches) > 1:
-            ids = some([each.id for each in matches])
-            raise FairhopError(
-                f"{len(matches)} applications are called {quoted(name)}; give an id: {ids}"
-            )
-        return Subject("application", matches[0].id, matches[0].name)
+        return only_match(name, [Subject("application", each.id, each.name) for each in matches])
 
     def look(self, case: Case) -> Observation:
         if case.kind not in _MESSAGES:

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from fairhop.audit import Finding, Severity
+from fairhop.audit import Finding
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
 from fairhop.cli.topology._output import refuse_to_overwrite
@@ -34,12 +34,7 @@ class CheckCommand(Command):
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", help="a topology file")
         command.add_output_arguments(parser, _FORMATS)
-        parser.add_argument(
-            "--fail-on",
-            choices=[*(severity.value for severity in Severity), "never"],
-            default="critical",
-            help="exit 3 if there is a finding this severe (default: critical)",
-        )
+        command.add_fail_on_argument(parser)
 
     def more_findings(self, network: "Network", args: argparse.Namespace) -> list[Finding]:
         """For a platform's subclass."""
@@ -57,13 +52,7 @@ class CheckCommand(Command):
         report = _Report(file, reading.format, checks.counts(reading.network), findings)
         render = json.render if command.chosen_format(parsed_args, _FORMATS) == "json" else _text
         command.emit(render(report), parsed_args.output)
-        return Exit.FINDINGS if _fails(findings, parsed_args.fail_on) else Exit.OK
-
-
-def _fails(findings: list[Finding], threshold: str) -> bool:
-    return threshold != "never" and any(
-        finding.severity.rank >= Severity(threshold).rank for finding in findings
-    )
+        return Exit.FINDINGS if command.fails(findings, parsed_args) else Exit.OK
 
 
 def _text(report: _Report) -> str:
