@@ -7,7 +7,14 @@ from oslo_config import cfg, types
 
 from fairhop.units import parse_duration, parse_number, parse_share
 
-__all__ = ["FACTS_OPTIONS", "OPTIONS", "duration_option", "share_option", "weights_option"]
+__all__ = [
+    "CONTAINMENT_FILE",
+    "FACTS_OPTIONS",
+    "OPTIONS",
+    "duration_option",
+    "share_option",
+    "weights_option",
+]
 
 _LARGEST_WEIGHT = 1_000_000
 
@@ -60,6 +67,11 @@ FACTS_OPTIONS = [
         "facts_max_age", "10m", "The plugins ignore facts that are older.", mutable=True
     ),
 ]
+CONTAINMENT_FILE = cfg.StrOpt(
+    "containment_file",
+    mutable=True,
+    help="The file of quarantines and caps, which `fairhop contain` writes.",
+)
 
 OPTIONS = [
     share_option(
@@ -83,6 +95,7 @@ OPTIONS = [
         "The audit reports capacity that is stranded, from this share of a resource.",
     ),
     *FACTS_OPTIONS,
+    CONTAINMENT_FILE,
     cfg.IntOpt("api_concurrency", default=4, min=1, max=64, help="The most calls at a time."),
     # Nova waits 60 s for a silent cell before it answers.
     duration_option("api_timeout", "90s", "How long to wait for the answer to one call."),

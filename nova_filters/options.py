@@ -5,7 +5,7 @@ from typing import Any
 
 from oslo_config import cfg, types
 
-from fairhop.options import FACTS_OPTIONS, duration_option, weights_option
+from fairhop.options import CONTAINMENT_FILE, FACTS_OPTIONS, duration_option, weights_option
 from fairhop.policy.data_location import DataMap
 from fairhop.words import quoted
 
@@ -95,7 +95,7 @@ _PLUGIN_OPTIONS = [
         mutable=True,
     ),
 ]
-SCHEDULER_OPTIONS = [*_PLUGIN_OPTIONS, *FACTS_OPTIONS]
+SCHEDULER_OPTIONS = [*_PLUGIN_OPTIONS, *FACTS_OPTIONS, CONTAINMENT_FILE]
 
 _SHARE_OPTIONS = [
     weights_option(
@@ -112,6 +112,12 @@ _SHARE_OPTIONS = [
         "fair_share_exempt",
         default=[],
         help="Names or ids of projects that FairShareFilter never refuses, like service_projects.",
+    ),
+    cfg.ListOpt(
+        "containment_aggregates",
+        default=["*"],
+        help="Names or patterns of the aggregates that set hosts apart, so that a contained "
+        "project keeps a host in each. Leave out those that no boot asks for, such as racks.",
     ),
     duration_option(
         "unmet_demand_window", "1h", "For how long a boot that found no host counts as demand."

@@ -1,0 +1,1 @@
+"""Applies `fairhop.policy.shards` to a site: the file of rules, and what they do there."""

@@ -1,0 +1,108 @@
+"""The containment file, which `fairhop contain` writes and the schedulers read.
+
+It is JSON because the ResourceManager can read that with the libraries that it has.
+"""
+
+import hashlib
+import secrets
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from fairhop import files
+from fairhop.errors import FairhopError
+from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Size
+from fairhop.words import quoted
+
+__all__ = ["Saved", "dumps", "load", "loads", "new_policy"]
+
+_FORMAT = "fairhop-containment"
+_VERSION = 1
+_MAX_BYTES = 2**22
+
+
+@dataclass(frozen=True)
+class Saved:
+    policy: Policy
+    digest: str  # SHA-256 of the file, by which a ResourceManager tells which one it applies.
+
+
+class _Header(msgspec.Struct):
+    format: str
+    version: int
+
+
+# A misspelt key would otherwise leave a rule unenforced, and say nothing.
+class _Rule(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    tenant: str
+    mode: Mode
+    nodes: int | str
+    hosts: tuple[str, ...] = ()
+    enforce: bool = False
+    name: str = ""
+    reason: str = ""
+
+
+class _File(_Header, forbid_unknown_fields=True):
+    salt: str
+    rules: list[_Rule] = []
+    exempt: dict[Mode, list[str]] = {}
+
+
+def new_policy() -> Policy:
+    return Policy(salt=secrets.token_hex(16))
+
+
+def load(path: Path) -> Saved:
+    raw = files.read_bytes(path, _MAX_BYTES)
+    return Saved(loads(files.decode(raw), str(path)), hashlib.sha256(raw).hexdigest())
+
+
+def loads(text: str, where: str) -> Policy:
+    try:
+        header = msgspec.json.decode(text, type=_Header)
+        if header.format != _FORMAT:
+            raise ValueError("it is not a containment file; `fairhop contain set` writes one")
+        if header.version != _VERSION:
+            raise ValueError(
+                f"it has version {header.version}, and this fairhop reads version {_VERSION}"
+            )
+        return _policy(msgspec.json.decode(text, type=_File))
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise FairhopError(f"cannot use {where}: {error}") from error
+
+
+def dumps(policy: Policy) -> bytes:
+    rules = [
+        _Rule(r.tenant, r.mode, r.size.text, r.hosts, r.enforce, r.name, r.reason)
+        for r in policy.rules
+    ]
+    exempt = {mode: sorted(tenants) for mode, tenants in policy.exempt.items() if tenants}
+    file = _File(_FORMAT, _VERSION, policy.salt, rules, exempt)
+    return msgspec.json.format(msgspec.json.encode(file)) + b"\n"
+
+
+def _policy(file: _File) -> Policy:
+    if not file.salt:
+        raise ValueError("the salt is empty")
+    for tenant, rules in Counter(rule.tenant for rule in file.rules).most_common(1):
+        if rules > 1:
+            raise ValueError(f"{quoted(tenant)} has {rules} rules, and a tenant may have one")
+    exempt = {mode: frozenset(tenants) for mode, tenants in file.exempt.items()}
+    return Policy(file.salt, tuple(map(_rule, file.rules)), exempt)
+
+
+def _rule(raw: _Rule) -> Rule:
+    try:
+        if not raw.tenant:
+            raise ValueError("it names no tenant")
+        if raw.tenant == EVERYONE and raw.mode is Mode.QUARANTINE:
+            raise ValueError("only a cap can be for everyone")
+        if raw.hosts and raw.mode is Mode.CAP:
+            raise ValueError("only a quarantine can name its hosts")
+        size = Size(str(raw.nodes))
+    except ValueError as error:
+        raise ValueError(f"the rule for {quoted(raw.tenant)}: {error}") from error
+    return Rule(raw.tenant, raw.mode, size, raw.hosts, raw.enforce, raw.name, raw.reason)
