@@ -72,7 +72,11 @@ class Processes:
             words = [str(word) for word in command]
             step = subprocess.run(words, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         if step.returncode not in ok:
-            raise LabError(f"{' '.join(words)} failed; see {self.log_file(name)}")
+            ending = self.log_file(name).read_text(errors="replace")[-2000:]
+            raise LabError(
+                f"{' '.join(words)} exited with {step.returncode}. "
+                f"{self.log_file(name)} ends:\n{ending}"
+            )
 
     def stop(self, *names, sig=signal.SIGTERM):
         leaders = [leader for name in names if (leader := self._find(name))]

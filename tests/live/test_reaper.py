@@ -167,7 +167,7 @@ def test_a_delete_while_the_host_is_down_even_after_archiving(operator, admin, t
         states = operator.reap("--apply")
         assert states[stuck] == ("waiting", "nova-compute on c1 is not known to be up")
         assert states[ghost][0] == "reported"
-        lab.nova_manage("db", "archive_deleted_rows", "--until-complete", "--all-cells", ok=(0, 1))
+        lab.archive_deleted_rows()
         assert operator.leaks()[ghost] == {"local-delete": False}
     wait_for(lambda: is_gone(admin, stuck), "the restarted compute to finish the delete")
     operator.take_inventories()
@@ -177,13 +177,19 @@ def test_a_delete_while_the_host_is_down_even_after_archiving(operator, admin, t
     assert operator.leaks() == {}
 
 
-def test_an_allocation_without_a_consumer(operator, admin, tenant_a):
+def test_an_allocation_without_a_consumer(operator, admin, tenant_a, request):
     server = tenant_a.boot("freed")
     body = admin.placement.get(f"/allocations/{server}").json()
     tenant_a.delete(server)
     wait_for(lambda: is_gone(admin, server), "the delete")
-    # What a scheduler does that claims for a server as it is being deleted.
-    admin.placement.put(f"/allocations/{server}", json=body | {"consumer_generation": None})
+    # What a scheduler does that claims for a server as it is being deleted. A running
+    # nova-compute frees such a claim within a minute, so this provider has none.
+    provider = admin.placement.post("/resource_providers", json={"name": "retired"}).json()["uuid"]
+    request.addfinalizer(lambda: admin.placement.delete(f"/resource_providers/{provider}"))
+    inventory = {"resource_provider_generation": 0, "inventories": {"DISK_GB": {"total": 10}}}
+    admin.placement.put(f"/resource_providers/{provider}/inventories", json=inventory)
+    body |= {"allocations": {provider: {"resources": {"DISK_GB": 1}}}, "consumer_generation": None}
+    admin.placement.put(f"/allocations/{server}", json=body)
     operator.wait_for_leak(server, "stray-allocation")
     operator.reap_until_ended(server)
     assert is_gone(admin, server)

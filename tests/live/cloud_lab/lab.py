@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pymysql
 import requests
+import tenacity
 
 from tests.live.cloud_lab import config, layout, seed, services
 from tests.live.cloud_lab.client import Client
@@ -72,6 +73,12 @@ def sql(statement, *parameters):
 def nova_manage(*arguments, cell=None, ok=(0,)):
     files = config_files("nova", cell) if cell else config_files("nova")
     processes.run("setup-nova", ["nova-manage", *files, *arguments], ENV, ok)
+
+
+@tenacity.retry(stop=tenacity.stop_after_attempt(3), reraise=True)
+def archive_deleted_rows():
+    """It competes with the services for its rows, and goes on where an earlier run gave up."""
+    nova_manage("db", "archive_deleted_rows", "--until-complete", "--all-cells", ok=(0, 1))
 
 
 def _answers(name):
