@@ -1,4 +1,7 @@
+import gc
+import itertools
 import tempfile
+import tracemalloc
 import uuid
 from datetime import datetime, timezone
 from pathlib import Path
@@ -6,7 +9,9 @@ from unittest import mock
 
 from benchmarks.measure import Ratio, fastest
 from fairhop import facts
-from nova_filters.facts import SHARES, ProjectShare, Shares
+from fairhop.containment import file
+from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Size
+from nova_filters.facts import POOLS, SHARES, Pools, ProjectShare, Shares
 from sim_harness import nova_scheduler
 
 HOSTS, PROJECTS = 10_000, 2000
@@ -42,6 +47,70 @@ def contended():
 
 
 def run():
+    yield from fair_share()
+    yield from tenant_spread()
+
+
+def tenant_spread():
+    """Its costliest case: an enforced quarantine, and a cap for everyone on trial, in 20 pools."""
+    from nova.conf import CONF
+    from nova.scheduler import filters
+    from nova.scheduler.filters.compute_filter import ComputeFilter
+
+    from nova_filters.filters import TenantSpreadFilter, operation
+
+    CONF.set_override("max_placement_results", HOSTS, group="scheduler")
+    handler, hosts, request = filters.HostFilterHandler(), live_hosts(), nova_scheduler.request()
+    request.project_id, request.instance_uuid = "0", str(uuid.uuid4())
+    pools = Pools(hosts={str(n): [host.host for host in hosts[n::20]] for n in range(20)})
+    rules = (
+        Rule("mallory", Mode.QUARANTINE, Size("5%"), enforce=True),
+        Rule(EVERYONE, Mode.CAP, Size("25%")),
+    )
+    spread, stock_filter, newcomers = TenantSpreadFilter(), ComputeFilter(), itertools.count(1)
+
+    def known():
+        if len(handler.get_filtered_objects([spread], hosts, request)) != 0.95 * HOSTS:
+            raise AssertionError("the filter did not keep the boot off the quarantine")
+
+    def newcomer():
+        request.project_id = str(next(newcomers))
+        known()
+
+    def memory_after(projects):
+        for _ in range(projects):
+            request.project_id = str(next(newcomers))
+            spread.filter_all(hosts[:10], request)
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    with tempfile.TemporaryDirectory() as folder:
+        paths = {name: Path(folder, name) for name in ("facts_file", "containment_file")}
+        now = datetime.now(timezone.utc)
+        paths["facts_file"].write_bytes(facts.dumps("bench", now, {POOLS: pools}))
+        paths["containment_file"].write_bytes(file.dumps(Policy("salt", rules)))
+        with (
+            nova_scheduler.configured(**paths),
+            # A plain function, as a Mock's list of calls would count as the filter's memory.
+            mock.patch.object(operation, "is_boot", new=bool),
+        ):
+            first, ours, stock = fastest(
+                newcomer,
+                known,
+                lambda: handler.get_filtered_objects([stock_filter], hosts, request),
+                repeats=10,
+            )
+            tracemalloc.start()
+            few, many = memory_after(1000), memory_after(9000)
+            tracemalloc.stop()
+    for what, took in (("a known project", ours), ("a new project", first)):
+        detail = f"{took * 1e3:.1f} ms / {stock * 1e3:.1f} ms"
+        yield Ratio(f"TenantSpreadFilter / ComputeFilter, {what}", took / stock, 1, detail)
+    detail = f"{many / 2**20:.1f} MiB"
+    yield Ratio("TenantSpreadFilter's memory, 10,000 / 1,000 projects", many / few, 1.1, detail)
+
+
+def fair_share():
     from nova.scheduler import filters
     from nova.scheduler.filters.compute_filter import ComputeFilter
 

@@ -5,7 +5,7 @@ from msgspec import Struct
 from fairhop.facts import FactKey
 from fairhop.snapshot import Amounts
 
-__all__ = ["SHARES", "ProjectShare", "Shares"]
+__all__ = ["POOLS", "SHARES", "Pools", "ProjectShare", "Shares"]
 
 
 class ProjectShare(Struct, frozen=True, kw_only=True):
@@ -22,4 +22,9 @@ class Shares(Struct, frozen=True, kw_only=True):
     newcomer: ProjectShare  # Stands for any other.
 
 
+class Pools(Struct, frozen=True, kw_only=True):
+    hosts: dict[str, list[str]]  # Those that take boots, by pool.
+
+
+POOLS = FactKey("openstack.pools", Pools)
 SHARES = FactKey("openstack.shares", Shares)

@@ -11,13 +11,23 @@ from fairhop.publish import Publisher
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS
 from fairhop.words import quoted, some
-from nova_filters.facts import SHARES, ProjectShare, Shares
-from nova_filters.sections import FAILED_BOOTS, PLATFORM
+from nova_filters.facts import POOLS, SHARES, Pools, ProjectShare, Shares
+from nova_filters.pools import pools_of
+from nova_filters.sections import AGGREGATES, FAILED_BOOTS, PLATFORM
 from nova_filters.sharing import CloudSharing
 
-__all__ = ["SharesPublisher"]
+__all__ = ["PoolsPublisher", "SharesPublisher"]
 
 LOG = logging.getLogger(__name__)
+
+
+class PoolsPublisher(Publisher):
+    key, platform = POOLS, PLATFORM
+    needs_complete = (NODES, AGGREGATES)  # With a part of the hosts, every shard would move.
+
+    def facts(self, evidence: Evidence, settings: Settings) -> Pools:
+        patterns = settings["containment_aggregates"]
+        return Pools(hosts=pools_of(evidence[NODES], evidence[AGGREGATES], patterns))
 
 
 class SharesPublisher(Publisher):

@@ -19,8 +19,8 @@ class WatchedFile(Generic[_T]):
     It looks at the file on each call. A watcher thread would not survive the scheduler's fork.
     """
 
-    def __init__(self, read: Callable[[Path], _T]) -> None:
-        self._read = read
+    def __init__(self, read: Callable[[Path], _T], *, forget_if_absent: bool = False) -> None:
+        self._read, self._forget_if_absent = read, forget_if_absent
         self._lock = threading.Lock()
         self._stamp: object = None
         self._value: _T | None = None
@@ -33,6 +33,8 @@ class WatchedFile(Generic[_T]):
                 self._refresh(path)
             except OSError as error:
                 self._stamp, self._problem = None, f"cannot read {path}: {error.strerror}"
+                if self._forget_if_absent and isinstance(error, FileNotFoundError):
+                    self._value = None
             except FairhopError as error:
                 self._problem = str(error)
             return self._value, self._problem

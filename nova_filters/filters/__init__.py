@@ -2,9 +2,10 @@
 
 from nova_filters.filters.fair_share import FairShareFilter
 from nova_filters.filters.max_hops import MaxHopsFilter
+from nova_filters.filters.tenant_spread import TenantSpreadFilter
 
-__all__ = ["FairShareFilter", "MaxHopsFilter", "all_filters"]
+__all__ = ["FairShareFilter", "MaxHopsFilter", "TenantSpreadFilter", "all_filters"]
 
 
 def all_filters() -> list[type]:
-    return [FairShareFilter, MaxHopsFilter]
+    return [FairShareFilter, MaxHopsFilter, TenantSpreadFilter]

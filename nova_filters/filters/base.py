@@ -32,6 +32,7 @@ class Verdict:
     hosts: list[Any]  # Those that a boot may use.
     reason: str  # For the user, if there are none. Nova cuts it off at about 200 characters.
     enforced: bool  # Else it is only logged.
+    trial: str | None = None  # What else it would do, if all its rules were enforced.
 
 
 class BootFilter(filters.BaseHostFilter, abc.ABC):  # type: ignore[misc]
@@ -57,9 +58,11 @@ class BootFilter(filters.BaseHostFilter, abc.ABC):  # type: ignore[misc]
         verdict = self._verdict_on_boot(hosts, spec_obj) if hosts else None
         if verdict is None:
             return hosts
+        name, instance = type(self).__name__, spec_obj.instance_uuid
+        if verdict.trial:
+            LOG.info("%s would %s", name, verdict.trial, instance_uuid=instance)
         if not verdict.hosts:
             verb = "refuses" if verdict.enforced else "would refuse"
-            name, instance = type(self).__name__, spec_obj.instance_uuid
             LOG.info("%s %s this boot: %s", name, verb, verdict.reason, instance_uuid=instance)
             if verdict.enforced:
                 # An empty list would tell the user only that there are not enough hosts.

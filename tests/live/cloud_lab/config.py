@@ -17,7 +17,8 @@ weight_classes = nova.scheduler.weights.all_weighers,nova_filters.weighers.Locat
 available_filters = nova.scheduler.filters.all_filters
 available_filters = nova_filters.filters.all_filters
 enabled_filters = ComputeFilter,ComputeCapabilitiesFilter,ImagePropertiesFilter,
-    ServerGroupAntiAffinityFilter,ServerGroupAffinityFilter,FairShareFilter,MaxHopsFilter
+    ServerGroupAntiAffinityFilter,ServerGroupAffinityFilter,FairShareFilter,MaxHopsFilter,
+    TenantSpreadFilter
 """
 
 
@@ -67,6 +68,7 @@ def write_scheduler(**fairhop_options):
     options = {
         "topology_file": layout.TOPOLOGY,
         "facts_file": layout.FACTS,
+        "containment_file": layout.CONTAINMENT,
         "volume_places": "@fake=west-store",
         **fairhop_options,
     }
@@ -153,6 +155,7 @@ def _write_nova():
             "store": database_url("fairhop"),
             "api_hosts": "controller",
             "facts_file": layout.FACTS,
+            "containment_file": layout.CONTAINMENT,
         },
     )
     _write(
