@@ -13,6 +13,7 @@ ACLS_ENABLED = "yarn.acl.enable"
 ADMINISTRATORS = "yarn.admin.acl"
 AUTHENTICATION = "hadoop.security.authentication"
 CALCULATOR = "yarn.scheduler.capacity.resource-calculator"
+CONTAINMENT_FILE = "fairhop.containment.file"
 FILTERED_LISTS = "yarn.webapp.filter-entity-list-by-user"
 INCREMENT_MEMORY = "yarn.scheduler.increment-allocation-mb"
 INCREMENT_VCORES = "yarn.scheduler.increment-allocation-vcores"
@@ -35,6 +36,7 @@ MANAGER_KEYS = (
     ACLS_ENABLED,
     ADMINISTRATORS,
     AUTHENTICATION,
+    CONTAINMENT_FILE,
     FILTERED_LISTS,
     LABELS_ENABLED,
     RESOURCE_TYPES,

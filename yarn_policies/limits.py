@@ -18,6 +18,8 @@ from yarn_policies.sections import Cluster, Partition
 
 __all__ = ["Limits", "Spread"]
 
+_Slots = tuple[tuple[int, int], ...]
+
 
 @dataclass(frozen=True)
 class Spread:
@@ -42,16 +44,22 @@ class Limits:
         self._is_old = is_before(cluster.version, 3, 4)
         # For each partition, how many nodes take so many containers, the largest first.
         self._slots = {name: self._by_slots(each) for name, each in self._partitions.items()}
-        self._spreads: dict[tuple[str, int], Spread] = {}
+        self._spreads: dict[tuple[_Slots, int], Spread] = {}
 
     @property
     def has_room(self) -> bool:
         return any(self._slots.values())
 
-    def spread(self, leaves: Collection[str], user: str | None = None) -> Spread:
-        """Of a user who fills all these queues."""
+    def spread(
+        self,
+        leaves: Collection[str],
+        user: str | None = None,
+        within: Iterable[Partition] | None = None,
+    ) -> Spread:
+        """Of a user who fills all these queues. `within` has the only nodes that it may use."""
         running = [self._queues[leaf] for leaf in leaves if self._queues[leaf].running]
-        parts = [self._spread(name, self._allowed(running, name, user)) for name in self._slots]
+        slots = self._slots if within is None else {p.name: self._by_slots(p) for p in within}
+        parts = [self._spread(its, self._allowed(running, n, user)) for n, its in slots.items()]
         return Spread(
             containers=sum(part.containers for part in parts),
             least=sum(part.least for part in parts),
@@ -123,21 +131,19 @@ class Limits:
     def _fit(self, amounts: Amounts) -> int:
         return min(amounts.get(resource, 0) // size for resource, size in self._container.items())
 
-    def _by_slots(self, partition: Partition) -> list[tuple[int, int]]:
+    def _by_slots(self, partition: Partition) -> _Slots:
         slots = ((self._fit(size.capacity), size.nodes) for size in partition.sizes)
-        return sorted((pair for pair in slots if pair[0]), reverse=True)
+        return tuple(sorted((pair for pair in slots if pair[0]), reverse=True))
 
-    def _spread(self, partition: str, containers: int) -> Spread:
-        if not containers:
+    def _spread(self, sizes: _Slots, allowed: int) -> Spread:
+        if not (containers := min(allowed, sum(slots * nodes for slots, nodes in sizes))):
             return Spread(0, 0, 0.0, 0)
-        if (partition, containers) not in self._spreads:
+        if (sizes, containers) not in self._spreads:
             least, left = 0, containers
-            for slots, nodes in self._slots[partition]:
+            for slots, nodes in sizes:
                 filled = min(nodes, -(-max(left, 0) // slots))
                 least, left = least + filled, left - filled * slots
-            reach = broadness.reach(sum(nodes for _, nodes in self._slots[partition]), containers)
+            reach = broadness.reach(sum(nodes for _, nodes in sizes), containers)
             expected = float(max(reach.expected_nodes, least))
-            self._spreads[partition, containers] = Spread(
-                containers, least, expected, reach.max_nodes
-            )
-        return self._spreads[partition, containers]
+            self._spreads[sizes, containers] = Spread(containers, least, expected, reach.max_nodes)
+        return self._spreads[sizes, containers]

@@ -11,7 +11,9 @@ from yarn_policies.queues import DEFAULT_PARTITION, Queue
 __all__ = [
     "APPLICATIONS",
     "CLUSTER",
+    "CONTAINERS",
     "GPU",
+    "JAR",
     "MANAGER_SETTINGS",
     "METERS",
     "NODE_SETTINGS",
@@ -24,10 +26,12 @@ __all__ = [
     "Cluster",
     "Condition",
     "Configuration",
+    "Jar",
     "Meter",
     "NodeSize",
     "Origin",
     "Partition",
+    "Placed",
     "Spell",
     "Wish",
     "Worker",
@@ -80,6 +84,7 @@ class Worker(_Record, frozen=True, kw_only=True):
     containers: int = 0
     containers_seen: int = 0  # Of the applications. Any other number: it changed as it was read.
     vcores_used: float | None = None  # By its containers together. None if it does not measure.
+    opportunistic: int = 0  # Containers, running or queued. The API does not say whose.
 
 
 class Wish(_Record, frozen=True, kw_only=True):
@@ -88,6 +93,7 @@ class Wish(_Record, frozen=True, kw_only=True):
     partition: str = DEFAULT_PARTITION
     size: Amounts  # Of each, or of all if their number is unknown.
     count: int | None = None
+    only_on: tuple[str, ...] = ()  # Under strict locality, the hosts and racks that will do.
 
 
 class Application(_Record, frozen=True, kw_only=True):
@@ -102,6 +108,7 @@ class Application(_Record, frozen=True, kw_only=True):
     diagnostics: str = ""
     unmanaged: bool = False
     attempt: int = 1
+    master: str | None = None  # Its container's id.
     started_at: Moment | None = None  # None: we may not view it, and all below is unknown.
     containers: int | None = None
     holds: Amounts | None = None
@@ -122,6 +129,26 @@ class Meter(_Record, frozen=True, kw_only=True):
     containers: int
     allocated: Amounts
     vcores_used: float
+
+
+class Jar(_Record, frozen=True, kw_only=True):
+    """What fairhop's jar says of itself. Its section is empty if it is not loaded."""
+
+    file: str = ""
+    digest: str = ""  # Of the file whose rules are in force, if any are.
+    problem: str = ""
+    withheld: int = 0
+    errors: int = 0
+    node_names_have_ports: bool = False
+
+
+class Placed(_Record, frozen=True, kw_only=True):
+    """A container. These are many, so they are kept only where containment is set up."""
+
+    id: str
+    application: str
+    node: str
+    started_at: Moment | None = None
 
 
 class Origin(str, enum.Enum):
@@ -166,4 +193,6 @@ APPLICATIONS = SectionKey("yarn.applications", Application)
 METERS = SectionKey("yarn.meters", Meter)
 MANAGER_SETTINGS = SectionKey("yarn.manager_settings", Configuration)
 NODE_SETTINGS = SectionKey("yarn.node_settings", Configuration)
+JAR = SectionKey("yarn.containment", Jar)
+CONTAINERS = SectionKey("yarn.containers", Placed)
 SPELLS = SectionKey("yarn.spells", Spell)

@@ -6,13 +6,18 @@ from datetime import datetime
 from typing import Any, ClassVar, TypeVar
 
 from fairhop.audit.findings import Finding, NotChecked, Table
+from fairhop.errors import Undecided
 from fairhop.settings import Settings
 from fairhop.snapshot import SectionKey, Site
 
-__all__ = ["Check", "Evidence"]
+__all__ = ["Check", "Evidence", "Unreadable"]
 
 _T = TypeVar("_T")
 _Keys = tuple[SectionKey[Any], ...]
+
+
+class Unreadable(Undecided):
+    """A file that a check should have read could not be, so the audit is incomplete."""
 
 
 class Check(abc.ABC):
@@ -26,6 +31,10 @@ class Check(abc.ABC):
     # It can do without these, as with the names of tenants.
     may_use: ClassVar[_Keys] = ()
     finds_leaks: ClassVar[bool] = True  # If it never does, the reaper does not run it.
+
+    def is_wanted(self, evidence: "Evidence", settings: Settings) -> bool:
+        """If not, as when its subject is not set up, it is neither run nor listed as unchecked."""
+        return True
 
     @abc.abstractmethod
     def run(
@@ -55,6 +64,12 @@ class Evidence:
 
     def is_complete(self, *keys: SectionKey[Any]) -> bool:
         return self._site.is_complete(*map(self._declared, keys))
+
+    def gaps(self, *keys: SectionKey[Any]) -> list[str]:
+        """Why these sections are not complete."""
+        short = (key for key in keys if not self.is_complete(key))
+        reasons = (self._site.section(k).gaps or [f"{k.name} could not be read"] for k in short)
+        return list(dict.fromkeys(gap for its in reasons for gap in its))
 
     def derive(self, work: Callable[..., _T], *constants: Any) -> _T:
         """Return `work(self, *constants)`, computed once for checks with the same sections."""

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from fairhop import plugins
 from fairhop import settings as configuration
 from fairhop.audit import usage
-from fairhop.audit.check import Check, Evidence
+from fairhop.audit.check import Check, Evidence, Unreadable
 from fairhop.audit.findings import Finding, NotChecked, Table
 from fairhop.audit.usage import TenantUsage
 from fairhop.errors import FairhopError, Undecided
@@ -111,6 +111,9 @@ def _summarise(site: Site, shared: dict[Any, Any], report: Report) -> None:
 def _run_check(
     name: str, check: Check, site: Site, shared: dict[Any, Any], settings: Settings, report: Report
 ) -> None:
+    evidence = Evidence(site, (*check.needs_complete, *check.needs, *check.may_use), shared)
+    if not check.is_wanted(evidence, settings):
+        return
     required = [site.section(key) for key in (*check.needs_complete, *check.needs)]
     can_run = site.is_complete(*check.needs_complete) and all(
         section.status in (Status.COMPLETE, Status.PARTIAL) for section in required
@@ -123,11 +126,11 @@ def _run_check(
         )
     if not can_run:
         return
-    evidence = Evidence(site, (*check.needs_complete, *check.needs, *check.may_use), shared)
     try:
         results = [replace(r, check=name, site=site.label) for r in check.run(evidence, settings)]
     except Undecided as error:
         report.not_checked.append(NotChecked(check=name, site=site.label, reason=str(error)))
+        report.complete &= not isinstance(error, Unreadable)
     except FairhopError:
         raise
     except Exception as error:  # One broken check must not cost the operator the rest.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fairhop.audit import usage
 from fairhop.audit.check import Check, Evidence
 from fairhop.audit.findings import Finding, Severity, Subject
+from fairhop.containment.advice import contain_command
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS
 from fairhop.units import format_amount, resource_label
@@ -78,5 +79,6 @@ class BroadnessCheck(_TenantCheck):
                     "dominant_share": tenant.dominant_share,
                 },
                 remedy="Spread alone is normal, but overuse by this tenant would slow nearly "
-                "everyone. Check that CPU, disk and network limits are enforced on it.",
+                "everyone. Check that CPU, disk and network limits are enforced on it. "
+                f"If it does harm, quarantine it: {contain_command(tenant.id)}.",
             )

@@ -16,11 +16,11 @@ from fairhop.errors import FairhopError
 from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Size
 from fairhop.words import quoted
 
-__all__ = ["Saved", "dumps", "load", "loads", "new_policy"]
+__all__ = ["MAX_BYTES", "Saved", "dumps", "load", "loads", "new_policy"]
 
 _FORMAT = "fairhop-containment"
 _VERSION = 1
-_MAX_BYTES = 2**22
+MAX_BYTES = 2**22
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def new_policy() -> Policy:
 
 
 def load(path: Path) -> Saved:
-    raw = files.read_bytes(path, _MAX_BYTES)
+    raw = files.read_bytes(path, MAX_BYTES)
     return Saved(loads(files.decode(raw), str(path)), hashlib.sha256(raw).hexdigest())
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from sim_harness.cluster.records import Application, Container, Node, Queue
 from yarn_policies import configuration
+from yarn_policies.sections import Jar
 
 __all__ = ["ModelCluster"]
 
@@ -47,6 +48,7 @@ class ModelCluster:
         self.queues = {"default": Queue("default")}
         self.nodes: dict[str, Node] = {}  # By host.
         self.applications: dict[str, Application] = {}
+        self.jar: Jar | None = None  # Only its bean is modelled.
         if meters:
             self.settings[_METER_PERIOD] = "10000"
 

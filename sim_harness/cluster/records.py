@@ -78,6 +78,7 @@ class Application:
     survives_kills: bool = False  # It stays in KILLING.
     pending_mb: int = 0
     pending_vcores: int = 0
+    insists_on: list[Node] = field(default_factory=list)  # It asks for a container on each.
     finished: datetime | None = None
     master: "Container | None" = field(default=None, repr=False)
     containers: dict[str, "Container"] = field(default_factory=dict, repr=False)
@@ -105,3 +106,4 @@ class Container:
     wants: float  # The vcores that it would use just now on an idle node.
     wants_on_average: float | None = None  # Over its meter's period. None: the same.
     has_meter: bool = True  # A new one has none until a period has passed.
+    opportunistic: bool = False

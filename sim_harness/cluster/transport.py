@@ -72,6 +72,8 @@ class ModelTransport:
         cluster = self.cluster
         if path == "/conf":
             return views.properties(cluster.settings)
+        if path == "/jmx":
+            return views.manager_beans(cluster)
         states = query["states"].split(",") if "states" in query else None
         match path.removeprefix(f"{_API}/"):
             case "info":

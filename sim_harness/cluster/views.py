@@ -1,5 +1,6 @@
 """The JSON for nodes, applications and containers."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any
@@ -18,6 +19,7 @@ __all__ = [
     "held",
     "info",
     "listing",
+    "manager_beans",
     "node",
     "node_containers",
     "properties",
@@ -104,7 +106,7 @@ def node(cluster: ModelCluster, its: Node) -> Json:
         "availableVirtualCores": its.vcores - vcores,
         "memUtilization": 100 * resident / its.memory_mb,
         "cpuUtilization": 100 * busy / its.vcores,
-        "numRunningOpportContainers": 0,
+        "numRunningOpportContainers": sum(c.opportunistic for c in its.containers.values()),
         "usedMemoryOpportGB": 0,
         "usedVirtualCoresOpport": 0,
         "numQueuedContainers": 0,
@@ -165,10 +167,27 @@ def application(cluster: ModelCluster, its: Application) -> Json:
         found["resourceInfo"] = {"resourceUsagesByPartition": [_usage(its, memory, vcores)]}
     if its.hidden:
         return found | dict.fromkeys(_ZERO_IF_HIDDEN, 0)
+    if its.insists_on:
+        found["resourceRequests"] = _strict_requests(its.insists_on)
     if its.master:
         found["amContainerLogs"] = _logs(its.master)
         found["amHostHttpAddress"] = its.master.node.web_address
     return found
+
+
+def _strict_requests(nodes: list[Node]) -> list[Json]:
+    hosts, racks = Counter(each.host for each in nodes), Counter(each.rack for each in nodes)
+    return [
+        {
+            "priority": 0,
+            "allocationRequestId": 0,
+            "resourceName": name,
+            "capability": resource(1024, 1),
+            "numContainers": wanted,
+            "relaxLocality": name in hosts,
+        }
+        for name, wanted in {**hosts, **racks, "*": len(nodes)}.items()
+    ]
 
 
 def _usage(its: Application, memory: int, vcores: int) -> Json:
@@ -229,7 +248,7 @@ def node_containers(its: Node) -> Json:
             "user": each.application.user,
             "totalMemoryNeededMB": each.memory_mb,
             "totalVCoresNeeded": each.vcores,
-            "executionType": "GUARANTEED",
+            "executionType": "OPPORTUNISTIC" if each.opportunistic else "GUARANTEED",
             "containerLogsLink": _logs(each),
             "nodeId": its.id,
         }
@@ -250,6 +269,21 @@ def beans(cluster: ModelCluster, its: Node) -> Json:
             bean["MilliVcoreUsageAvgMilliVcores"] = float(1000 * wants * served)
         listed.append(bean)
     return {"beans": listed}
+
+
+def manager_beans(cluster: ModelCluster) -> Json:
+    if (jar := cluster.jar) is None:
+        return {"beans": []}
+    bean = {
+        "name": "fairhop:name=Containment",
+        "File": jar.file,
+        "Digest": jar.digest,
+        "Problem": jar.problem,
+        "Withheld": jar.withheld,
+        "Errors": jar.errors,
+        "NodeNamesHavePorts": jar.node_names_have_ports,
+    }
+    return {"beans": [bean]}
 
 
 def _logs(its: Container) -> str:

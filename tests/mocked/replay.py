@@ -21,6 +21,8 @@ UNKNOWN = "application_1_0001"
 NODE_HOSTS = "127.0.0.0/24"
 NODE_URLS = {f"nm{n}": f"http://127.0.0.{20 + n}:18042" for n in range(1, 7)}
 API = "/ws/v1/cluster"
+JAR_BEAN = "/jmx?qry=fairhop:name=Containment"
+NO_BEANS = '{"beans":[]}'
 _COLUMNS = ("key", "value", "isFinal", "resource")
 
 
@@ -98,4 +100,8 @@ def _load(version, scheduler):
         answer = {"status": 200, "headers": {"Content-Type": "application/json"}, "body": body}
         for user in (ADMIN, STRANGER):
             answers[(False, *_key(user, "GET", f"{daemon}/conf"))] = answer
+    # The recorded daemons ran without fairhop's jar, and this is what one then says of its bean.
+    no_jar = {"status": 200, "headers": {"Content-Type": "application/json"}, "body": NO_BEANS}
+    for user in (ADMIN, STRANGER):
+        answers.setdefault((False, *_key(user, "GET", recording["url"] + JAR_BEAN)), no_jar)
     return recording, answers

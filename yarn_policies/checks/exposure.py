@@ -7,17 +7,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from fairhop.audit import Column, Evidence, Finding, NotChecked, Severity, Table
+from fairhop.audit.check import Unreadable
 from fairhop.errors import FairhopError
 from fairhop.policy.broadness import broadness, slowdown
 from fairhop.settings import Settings
-from fairhop.snapshot import NODES
 from fairhop.units import format_amounts
 from fairhop.words import count, percent, some
 from yarn_policies import configuration as keys
 from yarn_policies import enforcement, sections
+from yarn_policies.checks import quarantine
 from yarn_policies.checks.base import Result, YarnCheck, cluster_subject, doubts, manager_properties
 from yarn_policies.checks.enforced import survey
 from yarn_policies.conf import UnknownValue
+from yarn_policies.confinement import Confinement
+from yarn_policies.containment import ClusterPools
 from yarn_policies.limits import Limits
 from yarn_policies.queues import Queue
 from yarn_policies.scheduling import counts_cpu, smallest_container
@@ -34,17 +37,26 @@ _FIGURES = [
     Column("slowdown", "Slowdown", "factor"),
 ]
 _ANYONE = "(anyone)"
+_CONTAINED = (
+    " The rules in force are applied here: a user reaches its own nodes, and one more for each "
+    "master that it has now, or for its first. Slowdown is on the nodes outside the quarantine."
+)
 
 
 class ExposureCheck(YarnCheck):
     needs = (CLUSTER, MANAGER_SETTINGS)
     needs_complete = (PARTITIONS, QUEUES)
-    may_use = (APPLICATIONS, NODES, sections.NODE_SETTINGS, sections.WORKERS)
+    may_use = (sections.NODE_SETTINGS, *ClusterPools.sections)
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
         if settings["yarn_attack_strength"] >= 1:
             raise FairhopError("yarn_attack_strength must be under 100%")
-        exposure = _Exposure(evidence, settings["yarn_attack_strength"])
+        try:
+            confinement = Confinement.in_force(evidence, settings)
+        except Unreadable as error:
+            confinement = None
+            yield NotChecked(reason=str(error), partly=True)
+        exposure = _Exposure(evidence, settings["yarn_attack_strength"], confinement)
         if not exposure.has_room:
             smallest = format_amounts(exposure.container)
             yield NotChecked(reason=f"no open node can hold the smallest container ({smallest})")
@@ -62,26 +74,35 @@ class ExposureCheck(YarnCheck):
         yield Table(
             id="user_exposure",
             title="Exposure by user",
-            note="The same, over all the queues that the user may submit to.",
-            columns=[Column("user", "User", "name"), *_FIGURES],
+            note="The same, over all the queues that the user may submit to."
+            + (_CONTAINED if confinement else ""),
+            columns=[
+                Column("user", "User", "name"),
+                *_FIGURES,
+                *[Column("containment", "Rule")] * bool(confinement),
+            ],
             rows=by_user,
         )
         yield from doubts(evidence[MANAGER_SETTINGS])
         yield from (NotChecked(reason=reason, partly=True) for reason in exposure.assumptions())
-        wide = [row for row in by_user if row["broadness"] > settings["broadness_limit"]]
+        # A quarantine shrinks everyone's broadness, but not its share of where the others work.
+        limit = settings["broadness_limit"]
+        wide = [row for row in by_user if row.get("shared_broadness", row["broadness"]) > limit]
         if wide:
             yield _finding(evidence, exposure, wide)
 
 
 class _Exposure:
-    def __init__(self, evidence: Evidence, strength: float) -> None:
-        self._evidence, self.strength = evidence, strength
+    def __init__(
+        self, evidence: Evidence, strength: float, confinement: Confinement | None
+    ) -> None:
+        self._evidence, self.strength, self._confinement = evidence, strength, confinement
         cluster, self._manager = evidence[CLUSTER][0], manager_properties(evidence)
         self.nodes = sum(partition.nodes for partition in evidence[PARTITIONS])
         self.container = smallest_container(cluster.scheduler, self._manager)
         limits = Limits(cluster, evidence[QUEUES], evidence[PARTITIONS], self.container)
         self.has_room = limits.has_room
-        self._spread = functools.cache(limits.spread)
+        self._limits, self._spread = limits, functools.cache(limits.spread)
         self._leaves = [queue for queue in evidence[QUEUES] if queue.leaf]
         # Fair applies its queues' ACLs even when ACLs are off.
         self._has_acls = cluster.scheduler == "fair" or self._manager.flag(keys.ACLS_ENABLED, False)
@@ -92,10 +113,10 @@ class _Exposure:
     def by_user(self) -> list[dict[str, Any]]:
         common = frozenset(queue.path for queue in self._leaves if self._is_open(queue))
         weighted = {user for queue in self._leaves for user in queue.user_weights}
-        rows = [{"user": _ANYONE, **self._figures(common)}] if common else []
+        rows = [self._user_row(_ANYONE, common, None)] if common else []
         for user, own in self._own_queues().items():
             leaves = common | own if own else common
-            rows.append({"user": user, **self._figures(leaves, user if user in weighted else None)})
+            rows.append(self._user_row(user, leaves, user if user in weighted else None))
         return rows
 
     def assumptions(self) -> Iterator[str]:
@@ -126,7 +147,35 @@ class _Exposure:
                     closed[name].append(queue.path)
         for application in self._evidence[APPLICATIONS]:
             own.setdefault(application.user, set()).update(closed.get(application.queue, ()))
+        for user in self._confinement.users if self._confinement else ():
+            own.setdefault(user, set())
         return own
+
+    def _user_row(self, user: str, leaves: frozenset[str], weighted: str | None) -> dict[str, Any]:
+        row = {"user": user, **self._figures(leaves, weighted)}
+        if self._confinement is None:
+            return row
+        its = self._confinement.of(user if _is_one(user) else None)
+        spread, shared = (
+            self._limits.spread(leaves, weighted, its.partitions),
+            self._confinement.shared_nodes,
+        )
+        # A master is placed before the jar is asked, and so may be on any node.
+        masters = min(its.masters, self.nodes - its.nodes, row["containers"])
+        expected = min(spread.expected + masters, row["expected_nodes"])
+        among_others = spread.expected * its.shared_nodes / max(its.nodes, 1)
+        among_others += min(masters, shared - its.shared_nodes)
+        reached = broadness(min(among_others, expected), shared)
+        return row | {
+            "containers": min(spread.containers + masters, row["containers"]),
+            "min_nodes": spread.least,
+            "expected_nodes": expected,
+            "max_nodes": min(spread.most + masters, row["max_nodes"]),
+            "broadness": broadness(expected, self.nodes),
+            "shared_broadness": reached,
+            "slowdown": slowdown(reached, self.strength),
+            "containment": its.mode.value if its.mode else "",
+        }
 
     def _figures(self, leaves: frozenset[str], user: str | None = None) -> dict[str, Any]:
         spread = self._spread(leaves, user)
@@ -139,6 +188,10 @@ class _Exposure:
             "broadness": reached,
             "slowdown": slowdown(reached, self.strength),
         }
+
+
+def _is_one(user: str) -> bool:
+    return user != _ANYONE and not re.fullmatch(r"\(group .*\)", user)
 
 
 def _who(user: str) -> str:
@@ -157,6 +210,7 @@ def _finding(evidence: Evidence, exposure: _Exposure, wide: list[dict[str, Any]]
     cpu = survey(evidence, enforcement.cpu)
     is_held = bool(cpu.groups) and not cpu.unknown and all(v.is_enforced for v, _ in cpu.groups)
     others = {} if widest["user"] == _ANYONE else {"users": some([row["user"] for row in wide])}
+    advice = quarantine.advise(evidence, widest["user"] if _is_one(widest["user"]) else None)
     return Finding(
         severity=Severity.INFO if is_held else Severity.WARNING,
         subject=cluster_subject(evidence),
@@ -164,8 +218,10 @@ def _finding(evidence: Evidence, exposure: _Exposure, wide: list[dict[str, Any]]
         f"{widest['expected_nodes']:,.0f} of {count(exposure.nodes, 'node')}. Taking "
         f"{percent(exposure.strength)} of each, it would make the average task "
         f"{widest['slowdown']:.1f} times as slow.",
-        evidence={key: value for key, value in widest.items() if key != "user"} | others,
+        evidence={key: value for key, value in widest.items() if key != "user"}
+        | others
+        | advice.evidence,
         remedy="Queue limits do little here, as one container a node is enough. "
         + ("CPU is enforced, so the risk is to disk and network. " if is_held else "Enforce CPU. ")
-        + "To keep a tenant off most nodes, give its queue a node partition of its own.",
+        + advice.remedy,
     )

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fairhop.audit import Check, Column, Evidence, Finding, NotChecked, Severity, Subject, Table
+from fairhop.audit.fairness import Advice
 from fairhop.policy import overuse
 from fairhop.policy.broadness import Packing, broadness
 from fairhop.policy.overuse import Holding, Load, Method, Use
 from fairhop.settings import Settings
 from fairhop.snapshot import CPU, MEMORY, NODES, WORKLOADS, Amounts, Node
 from fairhop.words import count, percent, some
+from yarn_policies.checks import quarantine
 from yarn_policies.checks.base import terminate_command
 from yarn_policies.sections import METERS, PLATFORM, WORKERS, Worker
 
@@ -92,7 +94,7 @@ class BroadOveruseCheck(Check):
     platform = PLATFORM
     needs_complete = (NODES, WORKERS)
     needs = (WORKLOADS,)  # A node that runs something unseen is left out of the estimate.
-    may_use = (METERS,)
+    may_use = (METERS, *quarantine.SECTIONS)
     finds_leaks = False
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding | NotChecked | Table]:
@@ -117,7 +119,7 @@ class BroadOveruseCheck(Check):
         )
         for each, row in zip(observed, rows, strict=True):
             if each.use.low > settings["yarn_overuse_factor"]:
-                yield _finding(each, row, settings)
+                yield _finding(each, row, quarantine.advise(evidence, each.user.name), settings)
         yield from _not_checked(observed, workers, settings)
 
 
@@ -204,7 +206,9 @@ def _rows(observed: list[_Observation], live: Mapping[str, Node]) -> list[dict[s
     return rows
 
 
-def _finding(each: _Observation, row: Mapping[str, Any], settings: Settings) -> Finding:
+def _finding(
+    each: _Observation, row: Mapping[str, Any], advice: Advice, settings: Settings
+) -> Finding:
     user, use = each.user, each.use
     is_critical = each.is_critical(settings)
     widest = [name for name, _ in user.applications.most_common(_MOST_APPLICATIONS)]
@@ -238,8 +242,9 @@ def _finding(each: _Observation, row: Mapping[str, Any], settings: Settings) -> 
         subject=Subject("user", user.name, user.name),
         message=message,
         evidence={key: value for key, value in row.items() if key not in ("user", "basis")}
-        | {"limit": settings["yarn_overuse_factor"], "applications": widest},
-        remedy=remedy,
+        | {"limit": settings["yarn_overuse_factor"], "applications": widest}
+        | advice.evidence,
+        remedy=f"{remedy} {advice.remedy}",
     )
 
 

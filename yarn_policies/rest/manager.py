@@ -13,6 +13,7 @@ from fairhop.calls import CallError
 from yarn_policies.rest import dialect, payloads
 from yarn_policies.rest.payloads import Info
 from yarn_policies.rest.transport import Answer, NoAnswer, Transport
+from yarn_policies.sections import Jar
 
 __all__ = ["APPLICATION_ID", "ResourceManager"]
 
@@ -24,11 +25,12 @@ _APP = rf"{_API}/apps/{APPLICATION_ID.pattern}"
 # By path, since a GET can do harm: that of /scheduler-conf/format resets the queues.
 _ALLOWED = {
     "GET": re.compile(
-        rf"/conf|{_API}/(info|metrics|scheduler|nodes|apps|get-node-labels)"
+        rf"/conf|/jmx|{_API}/(info|metrics|scheduler|nodes|apps|get-node-labels)"
         rf"|{_APP}(/state|/appattempts(/appattempt_[0-9_]+/containers)?)?"
     ),
     "PUT": re.compile(rf"{_APP}/state"),
 }
+_JAR_BEAN = "fairhop:name=Containment"
 _STANDBY_ANSWERS = (
     b"This is standby RM",
     b"Can not find any active RM",
@@ -96,6 +98,10 @@ class ResourceManager:
 
     def properties(self) -> dict[str, str]:
         return self._call("GET", "/conf", payloads.properties, {})
+
+    def jars(self) -> list[Jar]:
+        """fairhop's, if it is loaded."""
+        return self._call("GET", "/jmx", payloads.jars, {"qry": _JAR_BEAN})
 
     def kill(self, application: str, diagnostics: str) -> None:
         """Ask. No answer shows that it is done: an unmanaged application gets a 200 at once."""

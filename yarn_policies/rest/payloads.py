@@ -1,14 +1,15 @@
 """Reads the daemons' answers, but for the scheduler's. Each function takes the parsed JSON."""
 
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import Any
 
 from fairhop.snapshot import CPU, MEMORY, Amounts
 from yarn_policies.queues import DEFAULT_PARTITION
 from yarn_policies.rest.dialect import amounts, entries, flag, items, renamed
-from yarn_policies.sections import Application, Wish
+from yarn_policies.sections import Application, Jar, Wish
 
 __all__ = [
     "Container",
@@ -20,6 +21,7 @@ __all__ = [
     "container_use",
     "containers",
     "info",
+    "jars",
     "live_applications",
     "node",
     "node_containers",
@@ -31,6 +33,7 @@ __all__ = [
 
 _CONTAINER_ID = re.compile(r"container_(?:e\d+_)?(\d+_\d+)_(\d+)_\d+")
 _NOT_HOLDING = ("COMPLETE", "DONE")
+_OPPORTUNISTIC = ("numRunningOpportContainers", "numQueuedContainers")
 _MAX_DIAGNOSTICS = 1000
 
 
@@ -54,6 +57,7 @@ class NodeReport:
     used: Amounts
     containers: int
     vcores_used: float | None
+    opportunistic: int = 0
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class Container:
     id: str
     node: str
     holds: Amounts
+    started: int = field(default=0, compare=False)  # In ms. Only the ResourceManager tells it.
 
     @property
     def application(self) -> str:
@@ -120,6 +125,7 @@ def node(found: Any) -> NodeReport:
         used=_not_negative(used),
         containers=containers,
         vcores_used=_vcores_used(found.get("resourceUtilization") or {}, containers),
+        opportunistic=sum(int(found.get(key, 0)) for key in _OPPORTUNISTIC),
     )
 
 
@@ -149,6 +155,7 @@ def application(found: Any) -> Application:
         diagnostics=str(found.get("diagnostics") or "").strip()[:_MAX_DIAGNOSTICS],
         unmanaged=flag(found.get("unmanagedApplication")),
         attempt=int(master[2]) if master else 1,
+        master=master[0] if master else None,
         **measured,
     )
 
@@ -174,15 +181,24 @@ def _measures(found: Any, started: int) -> dict[str, Any]:
 def _wishes(found: Any, usages: list[Any]) -> list[Wish] | None:
     """The requests come first, since Fair keeps no account of what is pending."""
     if "resourceRequests" in found:
+        # A request with placement constraints names no place.
+        listed = ({"resourceName": "*"} | row for row in items(found["resourceRequests"]))
+        rows = [row for row in listed if int(row["numContainers"]) > 0]
+        places = defaultdict(list)
+        for row in rows:
+            # A rack that is not relaxed is there only to lead to the hosts that are named.
+            if _is_relaxed(row) or not row["resourceName"].startswith(("/", "*")):
+                places[_request_key(row)].append(str(row["resourceName"]))
         return [
             Wish(
                 partition=str(row.get("nodeLabelExpression") or DEFAULT_PARTITION),
                 size=_not_negative(amounts(row["capability"])),
                 count=int(row["numContainers"]),
+                only_on=() if _is_relaxed(row) else tuple(sorted(places[_request_key(row)])),
             )
-            for row in items(found["resourceRequests"])
+            for row in rows
             # The rows for hosts and racks repeat the demand of these.
-            if row["resourceName"] == "*" and int(row["numContainers"]) > 0
+            if row["resourceName"] == "*"
         ]
     return [
         Wish(
@@ -191,6 +207,29 @@ def _wishes(found: Any, usages: list[Any]) -> list[Wish] | None:
         )
         for each in usages
     ] or None
+
+
+def _is_relaxed(row: Any) -> bool:
+    return flag(row.get("relaxLocality", True))
+
+
+def _request_key(row: Any) -> tuple[str, str]:
+    return str(row.get("priority")), str(row.get("allocationRequestId"))
+
+
+def jars(body: Any) -> list[Jar]:
+    """From the ResourceManager's /jmx."""
+    return [
+        Jar(
+            file=str(bean["File"] or ""),
+            digest=str(bean["Digest"] or ""),
+            problem=str(bean["Problem"] or "")[:_MAX_DIAGNOSTICS],
+            withheld=int(bean["Withheld"]),
+            errors=int(bean["Errors"]),
+            node_names_have_ports=flag(bean["NodeNamesHavePorts"]),
+        )
+        for bean in body["beans"]
+    ]
 
 
 def state(body: Any) -> str:
@@ -211,6 +250,7 @@ def containers(body: Any) -> list[Container]:
             str(each["assignedNodeId"]),
             renamed(entries(each.get("allocatedResources")))
             | renamed({MEMORY: each["allocatedMB"], CPU: each["allocatedVCores"]}),
+            int(each.get("startedTime", 0)),
         )
         for each in items(body, "containers", "container")
         if each.get("containerState") not in _NOT_HOLDING

@@ -18,7 +18,7 @@ from yarn_policies.rest.node_managers import NodeManagers
 from yarn_policies.rest.payloads import Container, Info, NodeReport
 from yarn_policies.scheduling import counts_cpu
 from yarn_policies.sections import Application, Cluster
-from yarn_policies.source import applications, nodes
+from yarn_policies.source import applications, containment, nodes
 from yarn_policies.source.hadoop_settings import HadoopSettings
 from yarn_policies.source.offline import Files
 from yarn_policies.source.on_nodes import OnNodes
@@ -53,6 +53,7 @@ def collect(
     placed = applications.read_containers(manager, live.found.values(), workers)
     # After the containers, so that a node's use is of those that were seen on it.
     reports = nodes.read_nodes(manager)
+    jars = containment.read_jars(manager)
     restarted = _restarted(manager, info) or _recovering(info, live.found.values(), site, settings)
 
     up = [node for node in reports.found.values() if nodes.is_up(node)]
@@ -66,6 +67,7 @@ def collect(
     hadoop.of_manager(scheduler, implied).save(site, sections.MANAGER_SETTINGS)
     _put_nodes(site, reports, containers, scheduler, restarted)
     _put_node_facts(site, on_nodes, up, containers, hadoop)
+    containment.put(site, jars, placed, settings)
     live.save(site, sections.APPLICATIONS)
     users = {each.user: Tenant(id=each.user, name=each.user) for each in live.found.values()}
     Reading(users, listed.gaps).save(site, TENANTS)

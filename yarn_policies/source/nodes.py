@@ -72,6 +72,7 @@ def workers(nodes: Collection[NodeReport], seen: Mapping[str, int]) -> dict[str,
             containers=node.containers,
             containers_seen=seen.get(node.id, 0),
             vcores_used=node.vcores_used,
+            opportunistic=node.opportunistic,
         )
         for node in nodes
     }

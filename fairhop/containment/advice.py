@@ -1,0 +1,21 @@
+"""Words that the audit's remedies and `fairhop contain` share."""
+
+import shlex
+
+__all__ = ["CAP_WARNING", "contain_command", "pool_label"]
+
+CAP_WARNING = (
+    "A cap alone helps little and can hurt: a wide job still meets one of the tenant's nodes, "
+    "where its load is now crowded. To protect the others, use a quarantine."
+)
+
+
+def contain_command(tenant: str, verb: str = "set", flags: str = "--enforce") -> str:
+    """Safe to paste, whatever the tenant is called."""
+    name = shlex.quote(tenant)
+    words = (flags, "--", name) if tenant.startswith("-") else (name, flags)
+    return f"`fairhop contain {verb} {' '.join(filter(None, words))}`"
+
+
+def pool_label(pool: str) -> str:
+    return pool or "(default)"

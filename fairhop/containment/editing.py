@@ -1,0 +1,112 @@
+"""Changes the containment file, one writer at a time, and whole or not at all."""
+
+import contextlib
+import fcntl
+import os
+import stat
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from fairhop import files
+from fairhop.containment import file
+from fairhop.containment.file import Saved
+from fairhop.errors import FairhopError
+from fairhop.policy.shards import Policy
+
+__all__ = ["edit", "read"]
+
+_LOCK_WAIT_SECONDS = 10
+
+
+def read(path: Path) -> Saved | None:
+    """None if there is no such file. One that cannot be read or understood is an error."""
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise FairhopError(f"cannot read {path}: {error.strerror}") from error
+    if not stat.S_ISREG(mode):
+        raise FairhopError(f"{path} is not a regular file")
+    return file.load(path)
+
+
+def edit(
+    path: Path, change: Callable[[Policy], Policy], *, dry_run: bool = False
+) -> tuple[Saved | None, Policy]:
+    """Apply `change` to what the file holds now. Returns what it held, and what it holds."""
+    read(path)  # So that no lock is left beside something that is not ours.
+    with contextlib.nullcontext() if dry_run else _locked(path.resolve()):
+        before = read(path)
+        policy = change(before.policy if before else file.new_policy())
+        content = file.dumps(policy)
+        if len(content) > file.MAX_BYTES:
+            raise FairhopError(
+                f"{path} would pass its limit of {file.MAX_BYTES // 2**20} MiB; "
+                "one cap for everyone can stand for many"
+            )
+        file.loads(content.decode(), "the changed rules")
+        if not dry_run and before is None:
+            files.write_atomically(path, content)
+        elif not dry_run and before and before.policy != policy:
+            _replace(path.resolve(), content)
+    return before, policy
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """On a file beside it, since the file itself is replaced. Readers take no lock."""
+    lock = path.with_name(f".{path.name}.lock")
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    with contextlib.ExitStack() as stack:
+        try:
+            # Closed to others: whoever can open it can hold up a quarantine.
+            descriptor = os.open(lock, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o660)
+            stack.callback(os.close, descriptor)
+            while not _try_lock(descriptor):
+                if time.monotonic() >= deadline:
+                    raise FairhopError(f"another writer holds {lock}, so nothing was changed")
+                time.sleep(0.02)
+        except OSError as error:
+            raise FairhopError(f"cannot write {path}: {error.strerror} ({lock.name})") from error
+        yield
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Keeps the owner and group as well as the mode: a scheduler may read it only by those."""
+    try:
+        old = path.stat()
+        descriptor, name = tempfile.mkstemp(".tmp", ".fairhop-", path.parent)
+        try:
+            with os.fdopen(descriptor, "wb") as draft:
+                _keep_owners(descriptor, old, path)
+                os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
+                draft.write(content)
+                draft.flush()
+                os.fsync(descriptor)
+            Path(name).replace(path)
+        finally:
+            Path(name).unlink(missing_ok=True)
+    except OSError as error:
+        raise FairhopError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _keep_owners(descriptor: int, old: os.stat_result, path: Path) -> None:
+    try:
+        os.fchown(descriptor, old.st_uid, old.st_gid)
+    except PermissionError as error:
+        if not old.st_mode & stat.S_IROTH:
+            raise FairhopError(
+                f"cannot keep the owner and group of {path}, which the scheduler may need to "
+                "read it; run this as its owner or as root"
+            ) from error

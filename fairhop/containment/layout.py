@@ -1,0 +1,124 @@
+"""A site's pools and holdings as arrays, so that thousands of tenants can be judged quickly."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairhop.audit import Evidence
+from fairhop.containment.pools import Pools
+from fairhop.policy.shards import Policy, Shards
+from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Workload
+
+__all__ = ["Holding", "Layout", "Mask"]
+
+Mask = NDArray[np.bool_]
+_Table = NDArray[np.float64]
+
+
+class Holding(NamedTuple):
+    """What a workload has on one host."""
+
+    workload: Workload
+    node_id: str
+    node: str
+    position: int | None  # In a mask. None: the host takes no work, and so is in no pool.
+
+
+class Layout:
+    """A mask has a flag for each node in a pool, in the order that `Shards` gives them."""
+
+    def __init__(self, evidence: Evidence, pools: Pools, policy: Policy) -> None:
+        self.pools = pools
+        self.planned = Shards(policy, pools.members)  # As if every rule were enforced.
+        self.has_logged = not all(rule.enforce for rule in policy.rules)
+        self.enforced = (
+            Shards(policy.enforced(), pools.members) if self.has_logged else self.planned
+        )
+        self.positions = {name: n for n, name in enumerate(self.planned.nodes)}
+        self._names = np.array(self.planned.nodes, object)
+        self._index_pools()
+        self._add_up_capacity(evidence)
+        self.tenant_names = {tenant.id: tenant.name for tenant in evidence[TENANTS]}
+        self.holdings: dict[str, list[Holding]] = defaultdict(list)
+        dead = {node.id for node in evidence[NODES] if node.up is False}
+        for workload in evidence[WORKLOADS]:
+            self.holdings[workload.tenant] += [
+                Holding(workload, node, name, self.positions.get(name))
+                for node in workload.holds
+                if (name := pools.names.get(node)) is not None and node not in dead
+            ]
+        self.holdings = dict(self.holdings)
+
+    def mask(self, names: Iterable[str]) -> Mask:
+        mask = np.zeros(len(self.positions), bool)
+        mask[[self.positions[name] for name in names]] = True
+        return mask
+
+    def by_pool(self, mask: Mask) -> dict[str, list[str]]:
+        chosen = np.flatnonzero(mask)
+        names, cuts = self._names[chosen].tolist(), np.searchsorted(chosen, self._edges).tolist()
+        return {pool: names[cuts[n] : cuts[n + 1]] for n, pool in enumerate(self.pool_sizes)}
+
+    def capacity(self, mask: Mask) -> Amounts | None:
+        return self._amounts(mask @ self._capacity) if self._is_measured else None
+
+    def holds(self, holdings: Iterable[Holding]) -> Amounts:
+        return self._amounts(self._held(holdings).sum(axis=0))
+
+    def shortfall(self, holdings: Iterable[Holding], mask: Mask) -> dict[str, Amounts] | None:
+        """By pool, how much more is held than these nodes could hold if they were empty.
+
+        What is on hosts outside the pools may go to any, and is under "(all pools)".
+        """
+        if not self._is_measured:
+            return None
+        held = self._held(holdings)
+        room = np.zeros_like(held)
+        if self.positions:
+            room[:-1] = np.add.reduceat(self._capacity * mask[:, None], self._edges[:-1])
+        over, pools = np.maximum(held - room, 0), list(self.pool_sizes)
+        if short := np.flatnonzero(over[:-1].any(axis=1)).tolist():
+            return {pools[n]: self._amounts(over[n]) for n in short}
+        in_all = self._amounts(np.maximum((held - room).sum(axis=0), 0))
+        return {"(all pools)": in_all} if in_all else {}
+
+    def _index_pools(self) -> None:
+        pool_of: dict[str, str] = {}
+        for pool in sorted(self.pools.members, reverse=True):  # A node in two is in the first.
+            pool_of |= dict.fromkeys(self.pools.members[pool], pool)
+        self.pool_sizes: dict[str, int] = {}
+        for name in self.positions:
+            self.pool_sizes[pool_of[name]] = self.pool_sizes.get(pool_of[name], 0) + 1
+        sizes = np.array(list(self.pool_sizes.values()), int)
+        self._edges = np.concatenate(([0], np.cumsum(sizes)))
+        self._pool_at: list[int] = np.repeat(np.arange(len(sizes)), sizes).tolist()
+
+    def _add_up_capacity(self, evidence: Evidence) -> None:
+        working = [
+            (self.positions[name], node.capacity)
+            for node in evidence[NODES]
+            if node.enabled and (name := self.pools.names.get(node.id, "")) in self.positions
+        ]
+        self._is_measured = all(capacity is not None for _, capacity in working)
+        resources = sorted({resource for _, capacity in working for resource in capacity or ()})
+        self._columns = {resource: n for n, resource in enumerate(resources)}
+        self._capacity = np.zeros((len(self.positions), len(resources)))
+        for position, capacity in working:
+            for resource, amount in (capacity or {}).items():
+                self._capacity[position, self._columns[resource]] += amount
+
+    def _held(self, holdings: Iterable[Holding]) -> _Table:
+        """A row for each pool, and a last one for the hosts in none."""
+        held = np.zeros((len(self.pool_sizes) + 1, len(self._columns)))
+        for each in holdings:
+            row = -1 if each.position is None else self._pool_at[each.position]
+            for resource, amount in each.workload.holds[each.node_id].items():
+                if resource in self._columns:  # Else the scheduler does not count it.
+                    held[row, self._columns[resource]] += amount
+        return held
+
+    def _amounts(self, row: _Table) -> Amounts:
+        return {resource: int(row[n]) for resource, n in self._columns.items() if row[n]}

@@ -1,0 +1,36 @@
+"""The remedy for a broad user: a quarantine, by the jar or by a node partition."""
+
+from fairhop.audit import Evidence
+from fairhop.audit.fairness import Advice
+from fairhop.containment.advice import contain_command
+from yarn_policies import partition_recipe
+from yarn_policies.sections import APPLICATIONS, CLUSTER, QUEUES
+
+__all__ = ["SECTIONS", "advise"]
+
+SECTIONS = (APPLICATIONS, CLUSTER, QUEUES)
+_NEW_QUEUE = "root.QUEUE"
+
+
+def advise(evidence: Evidence, user: str | None) -> Advice:
+    """With no user, the command has a placeholder."""
+    text = f"To keep a user from the others, quarantine it: {contain_command(user or 'USER')}."
+    if any(cluster.scheduler in ("fair", "fifo") for cluster in evidence[CLUSTER]):
+        return Advice(f"{text} That needs the jar, as this scheduler has no node partitions.", {})
+    own = _own_queue(evidence, user)
+    queue = own or _NEW_QUEUE
+    text += f" {partition_recipe.remedy(queue)}"
+    if own is None:
+        text += f" {_NEW_QUEUE} stands for a queue that only this user has."
+    return Advice(text, {"partition_recipe": partition_recipe.recipe(queue)})
+
+
+def _own_queue(evidence: Evidence, user: str | None) -> str | None:
+    """The recipe confines a whole queue, so it must not name one that others depend on."""
+    others = {each.queue for each in evidence[APPLICATIONS] if each.user != user}
+    for queue in evidence[QUEUES]:
+        acl, names = queue.submitters, {queue.path, queue.path.rpartition(".")[2]}
+        is_for_user = acl and not acl.everyone and not acl.groups and acl.users == (user,)
+        if queue.leaf and not queue.template and is_for_user and not names & others:
+            return queue.path
+    return None
