@@ -14,6 +14,8 @@ from fairhop.containment import editing, sites, text, view
 from fairhop.errors import FairhopError, UsageError
 from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Size
 from fairhop.report import json
+from fairhop.settings import Settings
+from fairhop.snapshot import Site
 from fairhop.words import did_you_mean, printable, quoted
 
 __all__ = ["exempt", "lift", "set_rule", "show"]
@@ -35,9 +37,7 @@ class _Run:
         if args.output and args.output.resolve() == self.path.resolve():
             raise UsageError(f"-o {args.output} would overwrite the rules")
         self.saved = editing.read(self.path)
-        has_source = any(each().is_requested(args) for each in plugins.load("sources").values())
-        read = command.collect(args, settings).sites if has_source else []
-        self.places = sites.places(read, settings)
+        self.places = sites.places(_read_sites(args, settings), settings)
         self.names = sites.Names(self.places, force=getattr(args, "force", False))
         self.said: list[str] = []
         self.only: set[str] | None = None
@@ -73,6 +73,18 @@ class _Run:
         named = [r.tenant for r in policy.rules if r.name == given and r.tenant in tenants]
         found = named[0] if len(named) == 1 else self.names.find(given)
         return found if found in tenants else None
+
+
+def _read_sites(args: argparse.Namespace, settings: Settings) -> list[Site]:
+    if not any(each().is_requested(args) for each in plugins.load("sources").values()):
+        return []
+    try:
+        return command.collect(args, settings).sites
+    except UsageError:
+        raise
+    except FairhopError as error:
+        advice = "nothing was changed; in an emergency, leave the source out"
+        raise FairhopError(f"{error} ({advice})") from error
 
 
 def set_rule(args: argparse.Namespace) -> Exit:

@@ -60,8 +60,11 @@ def _site(site: SiteView) -> Iterator[str]:
         yield "\n".join([lead, *(paragraph(gap, 2) for gap in site.gaps)])
     if not site.pools:
         return
+    told: list[str] = []
     for totals in site.totals:
-        if lines := list(_totals(totals, site.pools)):
+        lines = list(_totals(totals, site.pools))
+        lines, told = (lines[len(told) :] if lines[: len(told)] == told else lines), lines
+        if lines:
             yield _section("Enforced" if totals.enforced else "If every rule were enforced", lines)
     yield from (_tenant(tenant, site.pools) for tenant in site.tenants[:_MOST_TENANTS])
     if rest := site.tenants[_MOST_TENANTS:]:
@@ -104,7 +107,7 @@ def _section(title: str, lines: list[str]) -> str:
 
 def _pools(nodes: Mapping[str, list[str]], sizes: Mapping[str, int]) -> Iterator[str]:
     for pool, names in list(nodes.items())[:_MOST_POOLS]:
-        yield f"  pool {pool_label(pool)}, {len(names):,} of {sizes[pool]:,}: {some(names)}"
+        yield f"  {len(names):,} of {sizes[pool]:,} in pool {pool_label(pool)}: {some(names)}"
     if len(nodes) > _MOST_POOLS:
         yield f"  and {count(len(nodes) - _MOST_POOLS, 'more pool')}"
 

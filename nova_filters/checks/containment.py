@@ -41,8 +41,8 @@ class _OfServers(_OnCloud):
         )
         if newer:
             text = (
-                f"Newer than the file of rules: {newer:,}. Those were moved or forced there, the "
-                "pools have changed, or the filter is not at work."
+                f"Newer than the file of rules: {newer:,}. Those were moved or forced there, or "
+                "found no other room; or the pools have changed, or the filter is not at work."
             )
             remedy += " See that TenantSpreadFilter is enabled, and has this file and fresh facts."
         return Account(text, remedy, {"newer_than_rules": newer})

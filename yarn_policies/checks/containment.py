@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from fairhop.audit import Evidence, Finding, NotChecked, Severity, Subject, containment
+from fairhop.audit.check import Unreadable
 from fairhop.audit.containment import Account, ContainmentCheck
 from fairhop.containment.advice import contain_command
 from fairhop.containment.layout import Holding
 from fairhop.containment.survey import Survey
-from fairhop.errors import Undecided
 from fairhop.policy.shards import Shards
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES
@@ -34,9 +34,9 @@ __all__ = ["InsideCheck", "JarCheck", "OutsideCheck", "RulesCheck", "StarvedChec
 
 _RELOAD = timedelta(seconds=5)  # For the jar to see a new file, and a master to call in.
 _KINDS = {
-    "masters": "ApplicationMasters, which no rule places",
-    "older": "already running when the file of rules was last written",
-    "maybe_opportunistic": "perhaps opportunistic, as their nodes run such",
+    "masters": "for ApplicationMasters (no rule places those)",
+    "older": "older than the file of rules",
+    "maybe_opportunistic": "perhaps opportunistic (their nodes run such)",
     "unexplained": "unexplained",
 }
 _MOST_LISTED = 100
@@ -47,13 +47,7 @@ class _OnCluster(ContainmentCheck):
 
 
 class _OfContainers(_OnCluster):
-    needs_complete = (NODES, WORKERS)
-
-    def survey(self, evidence: Evidence, settings: Settings) -> Survey:
-        survey = super().survey(evidence, settings)
-        if not evidence.is_complete(JAR):  # Only the jar tells the names that it hashes.
-            raise Undecided("; ".join(evidence.gaps(JAR)))
-        return survey
+    needs_complete = ClusterPools.needs_complete
 
     def account(self, evidence: Evidence, survey: Survey, strays: list[Holding]) -> Account:
         kinds = evidence.derive(_kinds, survey)
@@ -64,8 +58,8 @@ class _OfContainers(_OnCluster):
         is_expected = found.keys() == {"masters"}
         text = "Their single containers were not read."
         if "unknown" not in found:
-            parts = (f"{words}: {found[kind]:,}" for kind, words in _KINDS.items() if found[kind])
-            text = f"Of the containers there, {'; '.join(parts)}."
+            parts = (f"{found[kind]:,} {words}" for kind, words in _KINDS.items() if found[kind])
+            text = f"Containers there: {', '.join(parts)}."
         remedy = f"Let them finish, or end an application: {terminate_command(widest)}."
         if not applies(evidence, survey.rules.digest):
             remedy = f"First see `yarn.containment-jar`: these rules are not in force. {remedy}"
@@ -115,7 +109,11 @@ class JarCheck(_OnCluster):
         return is_named or bool(evidence[JAR]) or super().is_wanted(evidence, settings)
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Result]:
-        rules, jar = self.rules(evidence, settings), next(iter(evidence[JAR]), None)
+        jar, rules, unread = next(iter(evidence[JAR]), None), None, ""
+        try:
+            rules = self.rules(evidence, settings)
+        except Unreadable as error:  # What the jar says of itself still stands.
+            unread = str(error)
         facts = {"loaded": jar is not None, "our_digest": rules.digest if rules else None}
         if jar:
             facts |= {key: getattr(jar, key) for key in ("file", "digest", "withheld", "errors")}
@@ -136,7 +134,9 @@ class JarCheck(_OnCluster):
                 evidence=facts,
                 remedy=remedy,
             )
-        if jar and jar.digest and rules is None:
+        if unread:
+            yield NotChecked(reason=unread, partly=True)
+        elif jar and jar.digest and rules is None:
             yield NotChecked(
                 reason=f"the ResourceManager applies {quoted(jar.file, 200)}; to judge its rules, "
                 "set containment_file to that file or a copy",

@@ -23,7 +23,15 @@ _RESOURCE = "yarn.nodemanager.resource."
 _NODE_SIZE = {MEMORY: (f"{_RESOURCE}memory-mb", 8192), CPU: (f"{_RESOURCE}cpu-vcores", 8)}
 _FLAGS = ("enable", "enabled", "enforced", "strict-resource-usage")
 _DETECT = f"{_RESOURCE}detect-hardware-capabilities"
-_LIVE_ONLY = (NODES, TENANTS, WORKLOADS, sections.WORKERS, sections.APPLICATIONS, sections.METERS)
+_LIVE_ONLY = (
+    NODES,
+    TENANTS,
+    WORKLOADS,
+    sections.WORKERS,
+    sections.APPLICATIONS,
+    sections.METERS,
+    sections.JAR,
+)
 
 
 class Files:
