@@ -1,8 +1,8 @@
 """The DoS paper's model of one MapReduce job, in SimPy.
 
-It has two seams. `Nodes` says where a container lands and how fast it runs there, which is all that
-an attack or a containment changes. A speculator is a process of its own that reads `Job.running`
-and calls `Job.back_up`.
+It has two seams. `Nodes` says where a container lands and how long work takes there, which is all
+that an attack or a containment changes. A speculator is a process of its own that reads
+`Job.running` and calls `Job.back_up`.
 """
 
 from collections import deque
@@ -29,8 +29,11 @@ class Nodes(Protocol):
     def place(self) -> int:
         """The node of the next container."""
 
-    def speed(self, node: int) -> float:
-        """The share of its normal speed at which a task runs there."""
+    def release(self, node: int) -> None:
+        """A container that was placed there has ended."""
+
+    def duration(self, node: int, effort: float, now: float) -> float:
+        """How long work takes there from now on, if it takes `effort` on a quiet node."""
 
 
 class UniformNodes:
@@ -45,8 +48,11 @@ class UniformNodes:
     def place(self) -> int:
         return next(self._picks)
 
-    def speed(self, node: int) -> float:
-        return self._slowed if node < self._infected else 1.0
+    def release(self, node: int) -> None:
+        """The paper's nodes never fill."""
+
+    def duration(self, node: int, effort: float, now: float) -> float:
+        return effort / self._slowed if node < self._infected else effort
 
 
 @dataclass(frozen=True)
@@ -122,13 +128,13 @@ class Job:
 
     def _copy(self, task: Task) -> _Process:
         """Set up a container and try there, and again elsewhere, until an attempt is in time."""
-        env, work, attempt = self.env, self.work, None
+        env, work, nodes, node, attempt = self.env, self.work, self.nodes, None, None
         mean = work.map_time if task.is_map else work.shuffle_time + work.reduce_time
         limit = work.time_limit * mean
         try:
             while True:
                 yield env.timeout(next(self._setups))
-                node = self.nodes.place()
+                node = nodes.place()
                 for _ in range(work.attempts):
                     if task.is_map:
                         effort = mean * next(self._unit_times)
@@ -136,15 +142,20 @@ class Job:
                         effort = self._reduce_effort()
                         if self._maps_left:
                             yield self._maps_done  # This wait is not held against the limit.
-                    attempt = Attempt(task, node, env.now, effort / self.nodes.speed(node))
+                    attempt = Attempt(task, node, env.now, nodes.duration(node, effort, env.now))
                     self.running[attempt] = None
                     yield env.timeout(min(attempt.duration, limit))
                     del self.running[attempt]
                     if attempt.duration <= limit:
+                        nodes.release(node)
                         return self._complete(task)
                     self.failed_attempts += 1
+                nodes.release(node)
+                node = None
                 self.reschedules += 1  # The new container takes the old one's place at once.
         except simpy.Interrupt:
+            if node is not None:
+                nodes.release(node)
             if attempt:
                 self.running.pop(attempt, None)
 

@@ -27,13 +27,17 @@ class Scripted:
 
     def __init__(self, *speeds):
         self._speeds, self._placed = dict(enumerate(speeds)), -1
+        self.released = []
 
     def place(self):
         self._placed += 1
         return self._placed
 
-    def speed(self, node):
-        return self._speeds.get(node, 1)
+    def release(self, node):
+        self.released.append(node)
+
+    def duration(self, node, effort, now):
+        return effort / self._speeds.get(node, 1)
 
 
 def job(*speeds, **changes):
@@ -85,3 +89,10 @@ def test_a_speculator_can_be_added_from_outside():
     made.env.process(speculate())
     assert simulate(made, horizon=1000) == pytest.approx(21, rel=1e-4)
     assert (made.running, made.free_containers) == ({}, 2)
+    assert sorted(made.nodes.released) == [0, 1, 2]
+
+
+def test_a_rescheduled_task_gives_back_each_container_once():
+    made = job(0.25, maps=1, reduces=0)
+    simulate(made, horizon=1000)
+    assert made.nodes.released == [0, 1]

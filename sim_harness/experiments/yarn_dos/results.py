@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
@@ -11,7 +12,7 @@ import simpy
 from sim_harness.experiments.yarn_dos.scenarios import Parameters, Scenario
 from sim_harness.mapreduce import Job, UniformNodes, simulate
 
-__all__ = ["Estimate", "Result", "measure"]
+__all__ = ["Estimate", "Result", "completion_times", "measure"]
 
 # A job that fails this many attempts a task is ten times the work to simulate, and its time is so
 # far from the others' that an eighth of the runs will do.
@@ -30,6 +31,14 @@ class Estimate:
 
     value: float
     margin: float
+
+    @classmethod
+    def of(cls, samples: Sequence[float]) -> "Estimate":
+        """The mean of five or more independent samples."""
+        if math.inf in samples:
+            return cls(math.inf, 0)
+        runs = len(samples)
+        return cls(fmean(samples), _student_t(runs - 1) * stdev(samples) / math.sqrt(runs))
 
     def __str__(self) -> str:
         if not math.isfinite(self.value):
@@ -54,12 +63,7 @@ class Result:
 
     @property
     def mean(self) -> Estimate:
-        if math.inf in self.times:
-            return Estimate(math.inf, 0)
-        runs = len(self.times)
-        return Estimate(
-            fmean(self.times), _student_t(runs - 1) * stdev(self.times) / math.sqrt(runs)
-        )
+        return Estimate.of(self.times)
 
     def done_by(self, time: float) -> float:
         return fmean(each <= time for each in self.times)
@@ -70,13 +74,24 @@ def measure(scenario: Scenario, p: Parameters, seed: int) -> Result:
     rng = np.random.default_rng([seed, zlib.crc32(scenario.name.encode())])
     work, (infected, strength) = scenario.workload(p), scenario.attack()
     nodes = UniformNodes(scenario.nodes, infected, strength, rng)
+    times = completion_times(
+        lambda _: Job(simpy.Environment(), work, nodes, rng), p.runs, p.horizon * p.map_time
+    )
+    return Result(scenario, infected / scenario.nodes, times)
+
+
+def completion_times(start: Callable[[int], Job | None], runs: int, horizon: float) -> list[float]:
+    """`start` gives the job of each run, or None if it has no room. Infinite if it never ends."""
     times: list[float] = []
-    runs = p.runs
     while len(times) < runs:
-        job = Job(simpy.Environment(), work, nodes, rng)
-        times.append(simulate(job, p.horizon * p.map_time) or math.inf)
-        if len(times) == 1 and job.failed_attempts > _HEAVY_FAILURES * (work.maps + work.reduces):
+        job = start(len(times))
+        times.append((job and simulate(job, horizon)) or math.inf)
+        if len(times) == 1 and job and _is_heavy(job):
             runs = min(runs, max(_FEWEST_HEAVY_RUNS, runs // 8))
         if times == [math.inf] * _FEWEST_HEAVY_RUNS:
             break
-    return Result(scenario, infected / scenario.nodes, times)
+    return times
+
+
+def _is_heavy(job: Job) -> bool:
+    return job.failed_attempts > _HEAVY_FAILURES * (job.work.maps + job.work.reduces)

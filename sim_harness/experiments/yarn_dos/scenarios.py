@@ -13,7 +13,7 @@ from fairhop.policy.broadness import Cluster
 from fairhop.units import parse_exact_share, parse_memory
 from sim_harness.mapreduce import Workload
 
-__all__ = ["Parameters", "Scenario", "chosen"]
+__all__ = ["Parameters", "Scenario", "chosen", "numbered"]
 
 _Positive = Annotated[float, Meta(gt=0)]
 _Count = Annotated[int, Meta(ge=1, le=1_000_000)]
@@ -90,13 +90,20 @@ class Scenario:
     def settings(self) -> str:
         return " ".join(f"{name}={getattr(self, name)}" for name in _OWN)
 
+    @property
+    def cluster(self) -> Cluster:
+        """In the smallest containers, which are the attacker's."""
+        return self._cluster("min_container")
+
+    @property
+    def attacker_containers(self) -> int:
+        return self.cluster.containers(self._share("attacker_share"))
+
     def attack(self) -> tuple[int, float]:
         """The nodes that the attacker is expected to reach, and the share of each that it takes."""
         if (strength := self._share("strength")) == 1:
             raise ValueError("strength must be under 100%, at which a task would never end")
-        cluster = self._cluster("min_container")
-        reach = cluster.reach(cluster.containers(self._share("attacker_share")))
-        return round(reach.expected_nodes), float(strength)
+        return round(self.cluster.reach(self.attacker_containers).expected_nodes), float(strength)
 
     def workload(self, p: Parameters) -> Workload:
         if self._share("job_share") + self._share("attacker_share") > 1:
@@ -163,6 +170,10 @@ _PAPER = [
 ]
 
 
+def numbered(number: int) -> Scenario:
+    return _PAPER[number - 1]
+
+
 def chosen(p: Parameters) -> list[Scenario]:
     """The scenarios to run. Each cluster's one without an attack comes along, to compare with."""
     if p.is_own_cluster:
@@ -171,4 +182,4 @@ def chosen(p: Parameters) -> list[Scenario]:
         calm = replace(attacked, name="calm", attacker_share="0%")
         return [calm, attacked, replace(attacked, name="patient", long_limit=True)]
     numbers = {*p.scenarios, *(1 if number < 7 else 7 for number in p.scenarios)}
-    return [_PAPER[number - 1] for number in sorted(numbers)]
+    return [numbered(number) for number in sorted(numbers)]
