@@ -1,0 +1,55 @@
+"""The cluster as the victim's job meets it."""
+
+import random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim_harness.experiments.containment.attack import Footprint
+
+__all__ = ["ShardNodes"]
+
+
+class ShardNodes:
+    """A container lands on any allowed node that has room.
+
+    The attack is `before` until `killed_at`, and `after` from then on, also for a running task.
+    """
+
+    def __init__(
+        self,
+        allowed: NDArray[np.bool_],
+        before: Footprint,
+        after: Footprint,
+        killed_at: float,
+        rng: np.random.Generator,
+    ) -> None:
+        # A job's number of containers is fixed, so it gets only the room that is always there.
+        room = np.minimum(before.room, after.room) * allowed
+        self.capacity = int(room.sum())
+        self._room: list[int] = room.tolist()
+        self._open: list[int] = np.flatnonzero(room).tolist()
+        self._before, self._after, self._killed_at = before.slowdown, after.slowdown, killed_at
+        self._random = random.Random(int(rng.integers(2**63))).random
+
+    def place(self) -> int:
+        index = int(self._random() * len(self._open))
+        node = self._open[index]
+        self._room[node] -= 1
+        if not self._room[node]:
+            self._open[index] = self._open[-1]
+            self._open.pop()
+        return node
+
+    def release(self, node: int) -> None:
+        if not self._room[node]:
+            self._open.append(node)
+        self._room[node] += 1
+
+    def duration(self, node: int, effort: float, now: float) -> float:
+        if now >= self._killed_at:
+            return effort * self._after.item(node)
+        left, slowdown = self._killed_at - now, self._before.item(node)
+        if effort * slowdown <= left:
+            return effort * slowdown
+        return left + (effort - left / slowdown) * self._after.item(node)

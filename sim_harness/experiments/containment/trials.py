@@ -1,0 +1,114 @@
+"""Runs the victim's job under an attack and a defence, once for each case that is asked about."""
+
+import zlib
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+import msgspec
+import numpy as np
+import simpy
+from numpy.typing import NDArray
+
+from sim_harness.experiments.containment.attack import Attack
+from sim_harness.experiments.containment.defences import CONTAINED, NO_DEFENCE, Defence, Kind
+from sim_harness.experiments.containment.nodes import ShardNodes
+from sim_harness.experiments.containment.parameters import FITTED, Parameters
+from sim_harness.experiments.yarn_dos.results import Estimate, completion_times
+from sim_harness.experiments.yarn_dos.scenarios import numbered
+from sim_harness.mapreduce import Job, Workload
+
+__all__ = ["JOBS", "RECOMMENDED", "Case", "Trials"]
+
+JOBS = ("wide", "small")
+RECOMMENDED = Defence(Kind.QUARANTINE, "5%")
+
+_CALM = 1
+_VICTIM = "victim"
+_JOBS_PER_RUN = {"wide": 1, "small": 8}
+_Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Case:
+    scenario: int
+    job: str
+    defence: Defence
+    crowds: bool = False  # Else it keeps its strength on each node.
+    masters: int | None = None  # Outside its shard. None: as the parameters say.
+    killed_at: float = 0  # When its containers from before the defence end. The job starts at 0.
+
+
+class Trials:
+    def __init__(self, p: Parameters, seed: int) -> None:
+        self.p, self._seed = p, seed
+        self._means: dict[Case, Estimate] = {}
+        self._masks: dict[tuple[Defence, int], tuple[_Mask, _Mask]] = {}
+
+    def slowdown(self, case: Case) -> Estimate:
+        """Against the same job with no attack and no defence."""
+        return self.time(case).over(self.time(Case(_CALM, case.job, NO_DEFENCE)))
+
+    def time(self, case: Case) -> Estimate:
+        if case.masters is None:
+            case = replace(case, masters=self.p.applications)
+        if case.defence.kind in (Kind.NONE, Kind.QUARANTINE):
+            # There is no shard to crowd, or none that the victim enters: the worse stands for both.
+            case = replace(case, crowds=case.defence.kind is Kind.QUARANTINE)
+        if case not in self._means:
+            self._means[case] = Estimate.of(self._measure(case))
+        return self._means[case]
+
+    def _measure(self, case: Case) -> list[float]:
+        """The mean time of each run. The jobs of one run share a salt, and nothing else."""
+        # A stream of its own, so that a case is the same whichever others are run.
+        name = repr(replace(case, defence=NO_DEFENCE)) + case.defence.label
+        rng = np.random.default_rng([self._seed, zlib.crc32(name.encode())])
+        attack, work, masters = Attack.of(case.scenario), self._workload(case), case.masters or 0
+        runs = self._runs(case)
+
+        def start(number: int) -> Job | None:
+            run = number % runs
+            attackers, victims = self._allowed(case.defence, attack.nodes, run)
+            before = after = attack.footprint(attackers, masters, case.crowds, rng)
+            if case.killed_at:
+                anywhere, _ = self._allowed(NO_DEFENCE, attack.nodes, run)
+                before = attack.footprint(anywhere, masters, False, rng)
+            nodes = ShardNodes(victims, before, after, case.killed_at, rng)
+            if not nodes.capacity:
+                return None
+            fitting = replace(work, containers=min(work.containers, nodes.capacity))
+            job = Job(simpy.Environment(), fitting, nodes, rng)
+            if case.defence.speculator:
+                case.defence.speculator(job)
+            return job
+
+        horizon = FITTED.horizon * FITTED.map_time
+        times = completion_times(start, runs * _JOBS_PER_RUN[case.job], horizon)
+        return [fmean(times[run::runs]) for run in range(min(runs, len(times)))]
+
+    def _runs(self, case: Case) -> int:
+        p = self.p
+        if case.scenario == _CALM:
+            return p.claim_runs
+        if case.defence.kind is not Kind.QUARANTINE or case.masters != p.applications:
+            return p.runs
+        # A job meets a lone master or misses it, so these times vary the most.
+        if case.defence == RECOMMENDED and not case.killed_at:
+            return p.claim_runs
+        return max(p.runs, p.claim_runs // 4)
+
+    def _workload(self, case: Case) -> Workload:
+        p = self.p
+        work = numbered(case.scenario).workload(
+            msgspec.structs.replace(FITTED, time_limit=p.time_limit, scenarios=())
+        )
+        if case.job == "small":
+            return replace(work, maps=p.small_maps, reduces=p.small_reduces)
+        return work
+
+    def _allowed(self, defence: Defence, nodes: int, run: int) -> tuple[_Mask, _Mask]:
+        """The attacker's nodes and the victim's. Hashing them costs more than a small job."""
+        if (defence, run) not in self._masks:
+            shards = defence.shards(nodes, self._seed, run)
+            self._masks[defence, run] = shards.mask(CONTAINED), shards.mask(_VICTIM)
+        return self._masks[defence, run]
