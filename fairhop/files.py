@@ -1,6 +1,7 @@
 """Reads files as people save them, and writes files whole or not at all."""
 
 import codecs
+import functools
 import os
 import secrets
 import stat
@@ -49,26 +50,47 @@ def make_folder(path: Path) -> None:
         raise FairhopError(f"cannot make the folder {path}: {error.strerror}") from error
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Replace `path`, so that a crash or a full disk leaves the old file as it was."""
+def write_atomically(path: Path, content: bytes, *, keep_readers: bool = False) -> None:
+    """Replace `path`, so that a crash or a full disk leaves the old file as it was.
+
+    It keeps its mode and, if we may set them, its owner and group. With `keep_readers` it is an
+    error to lose those, unless anyone may read it.
+    """
     try:
         if path.exists() and not path.is_file():
             path.write_bytes(content)  # A pipe or a device must not be replaced.
         else:
-            _replace(path.resolve(), content)
+            _replace(path.resolve(), content, keep_readers)
     except OSError as error:
         raise FairhopError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _replace(path: Path, content: bytes) -> None:
+def _replace(path: Path, content: bytes, keep_readers: bool) -> None:
     draft = path.with_name(f".fairhop-{secrets.token_hex(6)}.tmp")
     try:
-        with draft.open("xb") as file:
-            if path.exists():
-                draft.chmod(stat.S_IMODE(path.stat().st_mode))
+        old = path.stat() if path.exists() else None
+        # Closed to others from the start, if the old file may have been.
+        opener = functools.partial(os.open, mode=0o600 if old else 0o666)
+        with open(draft, "xb", opener=opener) as file:
+            if old and not _copy_access(file.fileno(), old) and keep_readers:
+                raise FairhopError(
+                    f"cannot keep the owner and group of {path}, which the scheduler may need to "
+                    "read it; run this as its owner or as root"
+                )
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _copy_access(descriptor: int, old: os.stat_result) -> bool:
+    """Whether all who could read the old file can read the new one."""
+    try:
+        os.fchown(descriptor, old.st_uid, old.st_gid)
+    except OSError:
+        return bool(old.st_mode & stat.S_IROTH)
+    finally:
+        os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
+    return True

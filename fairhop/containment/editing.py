@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import os
 import stat
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -48,10 +47,8 @@ def edit(
                 "one cap for everyone can stand for many"
             )
         file.loads(content.decode(), "the changed rules")
-        if not dry_run and before is None:
-            files.write_atomically(path, content)
-        elif not dry_run and before and before.policy != policy:
-            _replace(path.resolve(), content)
+        if not dry_run and (before is None or before.policy != policy):
+            files.write_atomically(path, content, keep_readers=True)
     return before, policy
 
 
@@ -80,33 +77,3 @@ def _try_lock(descriptor: int) -> bool:
     except BlockingIOError:
         return False
     return True
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """Keeps the owner and group as well as the mode: a scheduler may read it only by those."""
-    try:
-        old = path.stat()
-        descriptor, name = tempfile.mkstemp(".tmp", ".fairhop-", path.parent)
-        try:
-            with os.fdopen(descriptor, "wb") as draft:
-                _keep_owners(descriptor, old, path)
-                os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
-                draft.write(content)
-                draft.flush()
-                os.fsync(descriptor)
-            Path(name).replace(path)
-        finally:
-            Path(name).unlink(missing_ok=True)
-    except OSError as error:
-        raise FairhopError(f"cannot write {path}: {error.strerror}") from error
-
-
-def _keep_owners(descriptor: int, old: os.stat_result, path: Path) -> None:
-    try:
-        os.fchown(descriptor, old.st_uid, old.st_gid)
-    except PermissionError as error:
-        if not old.st_mode & stat.S_IROTH:
-            raise FairhopError(
-                f"cannot keep the owner and group of {path}, which the scheduler may need to "
-                "read it; run this as its owner or as root"
-            ) from error

@@ -8,8 +8,8 @@ yarn_policies/java holds the same policy. tests/containment_vectors.json keeps t
 """
 
 import enum
+import functools
 import hashlib
-import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -48,9 +48,13 @@ class Size:
 
     def of(self, nodes: int) -> int:
         """A share is rounded up, so that it is never no node."""
-        if self.text.endswith("%"):
-            return math.ceil(Fraction(self.text[:-1]) * nodes / 100)
-        return min(int(self.text), nodes)
+        if self._millionths is None:
+            return min(int(self.text), nodes)
+        return -(-self._millionths * nodes // 10**6)
+
+    @functools.cached_property
+    def _millionths(self) -> int | None:
+        return int(Fraction(self.text[:-1]) * 10**4) if self.text.endswith("%") else None
 
 
 @dataclass(frozen=True)
