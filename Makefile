@@ -11,8 +11,9 @@ export UV_SYSTEM_CERTS ?= true
 export UV_DEFAULT_INDEX ?= $(INDEX)
 CLOUD_LAB := $(BIN)/python -m tests.live.cloud_lab
 YARN_LAB := $(BIN)/python -m tests.live.yarn_lab
+MAVEN := mvn --batch-mode --quiet --file yarn_policies/java/pom.xml
 
-.PHONY: demo test test-live test-labs lint bench lab-up lab-down clean
+.PHONY: demo test test-live test-labs test-jar jar lint bench lab-up lab-down clean
 
 demo: $(VENV)/.base
 	$(BIN)/fairhop demo
@@ -25,7 +26,16 @@ test-live: test test-labs
 
 test-labs: $(VENV)/.lab
 	tests/live/install-packages.sh lab browser
+	$(MAKE) test-jar
 	$(BIN)/pytest tests/live
+
+# These two need a JDK, 11 or later, and Maven.
+jar:
+	$(MAVEN) -Dmaven.test.skip package
+	@echo yarn_policies/java/target/fairhop-containment.jar
+
+test-jar:
+	$(MAVEN) test
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -47,7 +57,7 @@ lab-down:
 	if [ -e $(VENV)/.lab ]; then $(CLOUD_LAB) down; fi
 
 clean: lab-down
-	rm -rf $(VENV) .lab build dist fairhop-demo *.egg-info
+	rm -rf $(VENV) .lab build dist fairhop-demo *.egg-info yarn_policies/java/target
 
 $(VENV)/.base: setup.cfg constraints.txt
 	$(PYTHON) -m venv $(VENV)

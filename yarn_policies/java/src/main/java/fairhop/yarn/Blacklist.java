@@ -1,0 +1,74 @@
+package fairhop.yarn;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
+import org.apache.hadoop.yarn.api.records.ResourceBlacklistRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import org.apache.hadoop.yarn.server.scheduler.OpportunisticContainerContext;
+
+/**
+ * Lays a fence over an application's blacklist, and remembers what its master had put under it.
+ *
+ * <p>It writes to the scheduler itself, and not into the master's request. Fair takes a request's
+ * asks before its blacklist, and may allocate between the two; and a request that is refused as
+ * invalid would leave the blacklist out altogether.
+ */
+final class Blacklist {
+  // The scheduler takes quadratic time to remove a list that is as long as its whole set.
+  private static final int BATCH = 64;
+
+  private Fence fence;
+  private Set<String> own = Collections.emptySet(); // Only names that the fence bars too.
+
+  /** Also for a new attempt, which may or may not have inherited the last one's blacklist. */
+  void impose(Fence next, SchedulerApplicationAttempt attempt) {
+    Set<String> before = fence == null ? Collections.emptySet() : fence.barred();
+    Set<String> after = next.barred();
+    Set<String> stillOwn = new HashSet<>();
+    List<String> freed = new ArrayList<>();
+    for (String name : attempt.getBlacklistedNodes()) {
+      boolean isOwn = own.contains(name) || !before.contains(name);
+      if (isOwn && after.contains(name)) {
+        stillOwn.add(name);
+      } else if (!isOwn && !after.contains(name)) {
+        freed.add(name);
+      }
+    }
+    attempt.updateBlacklist(new ArrayList<>(after), Collections.emptyList());
+    for (int start = 0; start < freed.size(); start += BATCH) {
+      List<String> batch = freed.subList(start, Math.min(start + BATCH, freed.size()));
+      attempt.updateBlacklist(Collections.emptyList(), batch);
+    }
+    OpportunisticContainerContext opportunistic = attempt.getOpportunisticContainerContext();
+    if (opportunistic != null) {
+      opportunistic.getBlacklist().addAll(after);
+      freed.forEach(opportunistic.getBlacklist()::remove);
+    }
+    fence = next;
+    own = stillOwn;
+  }
+
+  /** Notes the master's own changes, and drops those that would open the fence. */
+  void filter(AllocateRequest request) {
+    ResourceBlacklistRequest changes = request.getResourceBlacklistRequest();
+    if (changes == null) {
+      return;
+    }
+    List<String> additions = changes.getBlacklistAdditions();
+    List<String> removals = new ArrayList<>(changes.getBlacklistRemovals());
+    if (additions.isEmpty() && removals.isEmpty()) {
+      return;
+    }
+    Set<String> barred = fence.barred();
+    additions.stream().filter(barred::contains).forEach(own::add);
+    removals.forEach(own::remove);
+    if (removals.removeIf(barred::contains)) {
+      request.setResourceBlacklistRequest(
+          ResourceBlacklistRequest.newInstance(additions, removals));
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package fairhop.yarn;
+
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.management.JMException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.ams.ApplicationMasterServiceContext;
+import org.apache.hadoop.yarn.ams.ApplicationMasterServiceProcessor;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps each user's containers on the nodes that the containment file allows it. Name this class in
+ * yarn.resourcemanager.application-master-service.processors.
+ *
+ * <p>Whatever goes wrong here, a call still reaches the scheduler. That includes a LinkageError,
+ * which is how a release of Hadoop with other internals would show.
+ */
+public final class ContainmentProcessor implements ApplicationMasterServiceProcessor {
+  private static final Logger LOG = LoggerFactory.getLogger(ContainmentProcessor.class);
+  private static final Set<RMAppState> ENDED =
+      EnumSet.of(RMAppState.FINISHED, RMAppState.FAILED, RMAppState.KILLED);
+
+  private final Status status = Resident.STATUS;
+  private final Map<ApplicationId, Application> applications = new ConcurrentHashMap<>();
+  private ApplicationMasterServiceProcessor next;
+  private RMContext context;
+  private RulesFile file;
+  private Surveyor surveyor;
+
+  @Override
+  public void init(ApplicationMasterServiceContext given, ApplicationMasterServiceProcessor next) {
+    this.next = next;
+    try {
+      context = (RMContext) given;
+      Configuration conf = context.getYarnConfiguration();
+      String path = conf.getTrimmed(RulesFile.PROPERTY, "");
+      // The last processor's, if it can be: that one knows the last good rules.
+      file = status.file.path.equals(path) ? status.file : new RulesFile(path);
+      surveyor = new Surveyor(context, new Settling(conf), status);
+      status.file = file;
+      status.ports =
+          conf.getBoolean(YarnConfiguration.RM_SCHEDULER_INCLUDE_PORT_IN_NODE_NAME, false);
+      LOG.info("fairhop: containment follows '{}'; no file there means no rules", path);
+      refresh();
+      Resident.serve(this);
+    } catch (JMException | RuntimeException | LinkageError error) {
+      status.failed("start", error);
+    }
+  }
+
+  @Override
+  public void registerApplicationMaster(ApplicationAttemptId id,
+      RegisterApplicationMasterRequest request, RegisterApplicationMasterResponse response)
+      throws IOException, YarnException {
+    next.registerApplicationMaster(id, request, response);
+  }
+
+  @Override
+  public void allocate(ApplicationAttemptId id, AllocateRequest request, AllocateResponse response)
+      throws YarnException {
+    Application application = null;
+    try {
+      application = prepare(id, request);
+    } catch (RuntimeException | LinkageError error) {
+      status.failed("apply the rules to " + id, error);
+    }
+    next.allocate(id, request, response);
+    try {
+      if (application != null) {
+        application.after(response);
+      }
+    } catch (RuntimeException | LinkageError error) {
+      status.failed("check the new containers of " + id, error);
+    }
+  }
+
+  @Override
+  public void finishApplicationMaster(ApplicationAttemptId id,
+      FinishApplicationMasterRequest request, FinishApplicationMasterResponse response) {
+    next.finishApplicationMaster(id, request, response);
+  }
+
+  /** Catches up with the file and the nodes, and forgets applications, however they ended. */
+  synchronized void refresh() {
+    try {
+      surveyor.survey(file.reread());
+      applications.keySet().removeIf(this::hasEnded);
+    } catch (RuntimeException | Error error) { // Anything that escaped would end the polling.
+      status.failed("read the rules and the nodes", error);
+    }
+  }
+
+  int applicationsKept() {
+    return applications.size();
+  }
+
+  /** Null if there is nothing to do for this call. */
+  private Application prepare(ApplicationAttemptId id, AllocateRequest request) {
+    Layout now = surveyor == null ? null : surveyor.layout();
+    if (now == null || !(now.hasRules() || applications.containsKey(id.getApplicationId()))) {
+      return null;
+    }
+    AbstractYarnScheduler<?, ?> scheduler = (AbstractYarnScheduler<?, ?>) context.getScheduler();
+    SchedulerApplicationAttempt attempt = scheduler.getApplicationAttempt(id);
+    if (attempt == null || !attempt.getApplicationAttemptId().equals(id)) {
+      return null; // The scheduler ignores an attempt that has ended.
+    }
+    Application application = applications.computeIfAbsent(id.getApplicationId(),
+        key -> new Application(attempt.getUser(), new Strays(scheduler, status)));
+    application.before(surveyor.freshLayout(), attempt, request);
+    return application;
+  }
+
+  private boolean hasEnded(ApplicationId id) {
+    RMApp app = context.getRMApps().get(id);
+    return app == null || ENDED.contains(app.getState());
+  }
+}

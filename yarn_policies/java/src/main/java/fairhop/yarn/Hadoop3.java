@@ -1,0 +1,40 @@
+package fairhop.yarn;
+
+import java.util.Collections;
+import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.api.resource.PlacementConstraint;
+import org.apache.hadoop.yarn.api.resource.PlacementConstraints;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AppSchedulingInfo;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+
+/** All that needs Hadoop 3. It is a class apart so that Hadoop 2 never loads it. */
+final class Hadoop3 {
+  private Hadoop3() {}
+
+  /** The placement processor keeps no request with the containers that it makes. */
+  static boolean hasRequest(RMContainer container) {
+    return container.getContainerRequest() != null;
+  }
+
+  /** For a killed container the scheduler restores a ResourceRequest, but not this other kind. */
+  static void restoreSchedulingRequest(RMContainer container, SchedulerApplicationAttempt attempt) {
+    SchedulingRequest again = container.getContainerRequest().getSchedulingRequest();
+    if (again == null) {
+      return;
+    }
+    AppSchedulingInfo pending = attempt.getAppSchedulingInfo();
+    SchedulingRequest kept = pending.getAppPlacementAllocator(container.getAllocatedSchedulerKey())
+        .getSchedulingRequest();
+    PlacementConstraint constraint = kept.getPlacementConstraint();
+    if (constraint == null) { // Hadoop cannot compare such requests, so lend both an empty one.
+      kept.setPlacementConstraint(PlacementConstraints.and().build());
+      again.setPlacementConstraint(kept.getPlacementConstraint());
+    }
+    try {
+      pending.updateSchedulingRequests(Collections.singletonList(again), true);
+    } finally {
+      kept.setPlacementConstraint(constraint);
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package fairhop.yarn;
+
+import java.util.BitSet;
+
+/** The rules, worked out for the nodes of one moment. It never changes, so it needs no lock. */
+final class Layout {
+  final RulesFile.Saved saved;
+  final Nodes nodes;
+  final Pools pools;
+  final boolean settled;
+  private final Shards enforced;
+  private final Shards proposed; // With the rules that are only logged.
+
+  Layout(RulesFile.Saved saved, Nodes nodes, boolean settled) {
+    this.saved = saved;
+    this.nodes = nodes;
+    this.settled = settled;
+    pools = new Pools(nodes.byPartition);
+    Policy inForce = saved.policy.enforced();
+    enforced = new Shards(inForce, pools);
+    proposed = inForce == saved.policy ? enforced : new Shards(saved.policy, pools);
+  }
+
+  boolean hasRules() {
+    return !saved.policy.rules.isEmpty();
+  }
+
+  Fence fenceFor(String tenant) {
+    Rule rule = enforced.policy.ruleFor(tenant);
+    boolean waits = !settled && rule != null && rule.mode == Mode.QUARANTINE;
+    return new Fence(this, waits ? new BitSet() : enforced.allowed(tenant), rule != null);
+  }
+
+  /** How many nodes the tenant would have if every rule were enforced, or -1 for the same ones. */
+  int wouldAllow(String tenant) {
+    if (proposed == enforced) {
+      return -1;
+    }
+    BitSet allowed = proposed.allowed(tenant);
+    return allowed.equals(enforced.allowed(tenant)) ? -1 : allowed.cardinality();
+  }
+}

@@ -1,0 +1,6 @@
+package fairhop.yarn;
+
+enum Mode {
+  QUARANTINE,
+  CAP
+}
