@@ -1,11 +1,11 @@
 import sys
 
-from benchmarks import broadness, drf, filters, location, mapreduce, yarn_audit
+from benchmarks import broadness, containment_jar, drf, filters, location, mapreduce, yarn_audit
 from fairhop.report.terminal import table
 
 ratios = [
     ratio
-    for module in (broadness, drf, filters, location, mapreduce, yarn_audit)
+    for module in (broadness, containment_jar, drf, filters, location, mapreduce, yarn_audit)
     for ratio in module.run()
 ]
 rows = [
