@@ -1,9 +1,11 @@
 package fairhop.yarn;
 
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -19,7 +21,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnSched
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AppSchedulingInfo;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
-import org.apache.hadoop.yarn.server.scheduler.OpportunisticContainerAllocator.EnrichedResourceRequest;
 import org.apache.hadoop.yarn.server.scheduler.OpportunisticContainerContext;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -139,9 +140,7 @@ final class Strays {
     List<ResourceRequest> asks = Collections.singletonList(ask);
     if (stray.getExecutionType() == ExecutionType.OPPORTUNISTIC) {
       OpportunisticContainerContext context = attempt.getOpportunisticContainerContext();
-      EnrichedResourceRequest waiting = context.getOutstandingOpReqs()
-          .getOrDefault(key, Collections.emptyMap()).get(ask.getCapability());
-      ask.setNumContainers(1 + (waiting == null ? 0 : waiting.getRequest().getNumContainers()));
+      ask.setNumContainers(1 + outstanding(context, key, ask));
       context.addToOutstandingReqs(asks);
       return;
     }
@@ -150,5 +149,21 @@ final class Strays {
       ask.setRelaxLocality(pending.canDelayTo(key, ResourceRequest.ANY));
     }
     pending.updateResourceRequests(asks, true);
+  }
+
+  private static int outstanding(
+      OpportunisticContainerContext context, SchedulerRequestKey key, ResourceRequest ask) {
+    Map<?, ?> bySize = context.getOutstandingOpReqs().get(key);
+    Object waiting = bySize == null ? null : bySize.get(ask.getCapability());
+    if (waiting == null) {
+      return 0;
+    }
+    try {
+      Method request = waiting.getClass().getDeclaredMethod("getRequest");
+      request.setAccessible(true); // Hadoop 2 keeps the class to itself.
+      return ((ResourceRequest) request.invoke(waiting)).getNumContainers();
+    } catch (ReflectiveOperationException error) {
+      throw new IllegalStateException(error);
+    }
   }
 }
