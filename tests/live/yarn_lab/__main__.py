@@ -11,7 +11,7 @@ from tests.live.yarn_lab.client import Client
 
 def up(args):
     print(f"Starting Hadoop {layout.VERSION}, in about a minute.", file=sys.stderr)
-    lab.up(config.Setup(args.scheduler, args.ha))
+    lab.up(config.Setup(args.scheduler, args.ha, config.WITH_JAR if args.jar else {}))
     print(f"fairhop audit --yarn {lab.urls()} --yarn-user {layout.ADMIN}")
 
 
@@ -50,6 +50,7 @@ def parse():
     sub = command("up", "start a new, empty cluster", up)
     sub.add_argument("--scheduler", choices=config.SCHEDULERS, default="capacity")
     sub.add_argument("--ha", action="store_true", help="two ResourceManagers, and ZooKeeper")
+    sub.add_argument("--jar", action="store_true", help=f"apply the rules in {layout.RULES}")
     command("down", "stop it", down)
     command("status", "list its processes", status)
     command("clear", "kill every application", lambda args: lab.clear())

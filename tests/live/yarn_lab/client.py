@@ -7,6 +7,7 @@ import requests
 from tests.live.yarn_lab import layout
 
 LIVE = "NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING"
+_XML = {"Content-Type": "application/xml"}
 
 
 def listed(body, outer, inner):
@@ -37,8 +38,23 @@ class Client:
             return self.get("/info")["clusterInfo"]["haState"]
         return None
 
+    def jar(self):
+        """What the containment jar says of itself, or None."""
+        query = {"qry": "fairhop:name=Containment"}
+        beans = self.session.get(f"{self.url}/jmx", params=query, timeout=20).json()["beans"]
+        return beans[0] if beans else None
+
     def nodes(self):
         return listed(self.get("/nodes", states="RUNNING"), "nodes", "node")
+
+    def label(self, nodes, label):
+        """Make `nodes` an exclusive partition."""
+        info = f"<name>{label}</name><exclusivity>true</exclusivity>"
+        body = f"<nodeLabelsInfo><nodeLabelInfo>{info}</nodeLabelInfo></nodeLabelsInfo>"
+        self.call("POST", "/add-node-labels", data=body, headers=_XML)
+        for node in nodes:
+            name = f"{layout.NODES[node]}:{layout.NODE_PORTS['address']}"
+            self.call("POST", f"/nodes/{name}/replace-labels", params={"labels": label})
 
     def applications(self):
         return listed(self.get("/apps", states=LIVE), "apps", "app")
@@ -62,7 +78,7 @@ class Client:
             f"</am-container-spec><resource><memory>{memory}</memory><vCores>1</vCores></resource>"
             "<application-type>YARN</application-type></application-submission-context>"
         )
-        self.call("POST", "/apps", data=body, headers={"Content-Type": "application/xml"})
+        self.call("POST", "/apps", data=body, headers=_XML)
         return app
 
 

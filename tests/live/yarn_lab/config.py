@@ -14,6 +14,13 @@ SCHEDULERS = {
 }
 _RPC_SERVICES = ("address", "scheduler.address", "resource-tracker.address", "admin.address")
 
+PROCESSORS = "yarn.resourcemanager.application-master-service.processors"
+WITH_JAR = {
+    PROCESSORS: "fairhop.yarn.ContainmentProcessor",
+    "fairhop.containment.file": str(layout.RULES),
+    "fairhop.containment.settle-seconds": 10,  # The lab's nodes try again twice a second.
+}
+
 _CAPACITY = {
     "resource-calculator": "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator",
     "maximum-am-resource-percent": 0.5,
@@ -127,6 +134,7 @@ def _common(scheduler):
         "yarn.resourcemanager.scheduler.class": SCHEDULERS[scheduler],
         "yarn.acl.enable": True,
         "yarn.admin.acl": layout.ADMIN,
+        "yarn.node-labels.fs-store.root-dir": layout.LABELS.as_uri(),
         "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 500,
         "yarn.resourcemanager.connect.retry-interval.ms": 500,
         "yarn.client.failover-sleep-base-ms": 500,

@@ -1,6 +1,7 @@
-"""Fetches Hadoop's jars, compiles the load generator, and words the JVMs' command lines."""
+"""Fetches Hadoop's jars, builds our own Java, and words the JVMs' command lines."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -27,14 +28,31 @@ def tool(name):
 
 
 def install():
-    fetched, source = JARS / "fetched", layout.HERE / "Hold.java"
+    fetched = JARS / "fetched"
     if not _is_newer(fetched, layout.HERE / "pom.xml"):
         goal = ("dependency:copy-dependencies", f"-DoutputDirectory={JARS}")
         version = f"-Dhadoop.version={layout.VERSION}"
         _run("mvn", "--batch-mode", "--quiet", "--file", layout.HERE / "pom.xml", version, *goal)
         fetched.touch()
-    if not _is_newer(JARS / "Hold.class", source):
-        _run(tool("javac"), "-proc:none", "-classpath", JARS / "*", "-d", JARS, source)
+    sources = [
+        source
+        for source in layout.HERE.glob("*.java")
+        if not _is_newer(JARS / f"{source.stem}.class", source)
+        and not (source.stem == "AsSchedulingRequests" and layout.VERSION.startswith("2."))
+    ]
+    if sources:
+        _run(tool("javac"), "-proc:none", "-classpath", JARS / "*", "-d", JARS, *sources)
+
+
+def install_jar():
+    """Put fairhop's jar on the daemons' classpath. It does nothing until yarn-site.xml names it."""
+    project, jar = layout.JAR_PROJECT, JARS / "fairhop-containment.jar"
+    sources = [project / "pom.xml", *project.glob("src/main/**/*.java")]
+    if not all(_is_newer(jar, source) for source in sources):
+        # The lab's JAVA_HOME may be a JDK 8, for Hadoop 2, and that cannot build it.
+        _run("env", "-u", "JAVA_HOME", "make", "--directory", project.parents[1], "jar")
+        jar.unlink(missing_ok=True)  # The NodeManagers may have the old one open.
+        shutil.copy(project / "target" / jar.name, jar)
 
 
 def command(main, *arguments, conf=layout.ETC, **properties):

@@ -50,12 +50,14 @@ def up(setup):
 def switch(setup):
     """Make the lab an empty one with this Setup, restarting as little as will do."""
     before = current()
+    layout.RULES.unlink(missing_ok=True)
     if before is None or before.for_nodes != setup.for_nodes:
         return up(setup)
     clear()
     if before != setup:
         processes.stop(*_daemons(before), sig=signal.SIGKILL)
-        shutil.rmtree(STATE / "zookeeper", ignore_errors=True)
+        for stored in (STATE / "zookeeper", layout.LABELS):
+            shutil.rmtree(stored, ignore_errors=True)
         _start_cluster(setup)
     return None
 
@@ -94,6 +96,16 @@ def start(*names):
         processes.start(name, _command(name), java.ENV)
 
 
+def fail_over():
+    """Kill the active ResourceManager, and start it again once the other has taken over."""
+    doomed = active()
+    processes.stop(doomed, sig=signal.SIGKILL)
+    try:
+        return active()
+    finally:
+        start(doomed)
+
+
 def active():
     """The name of the active ResourceManager, once there is one."""
 
@@ -123,6 +135,8 @@ def _daemons(setup):
 
 def _start_cluster(setup):
     _READY.unlink(missing_ok=True)
+    if config.PROCESSORS in setup.properties:
+        java.install_jar()
     config.write_cluster(setup)
     (layout.ETC / "zoo.cfg").write_text(
         f"dataDir={STATE / 'zookeeper'}\nclientPort={layout.ZOOKEEPER_PORT}\n"
