@@ -12,7 +12,7 @@ from fairhop.settings import Settings
 from fairhop.snapshot import CPU, NODES
 from yarn_policies.containment import ClusterPools, applies
 from yarn_policies.queues import DEFAULT_PARTITION
-from yarn_policies.sections import APPLICATIONS, JAR, PARTITIONS, WORKERS, NodeSize, Partition
+from yarn_policies.sections import JAR, PARTITIONS, WORKERS, NodeSize, Partition
 
 __all__ = ["Confinement", "Confines"]
 
@@ -25,7 +25,6 @@ class Confines:
     partitions: tuple[Partition, ...]  # Narrowed to its nodes.
     nodes: int
     shared_nodes: int  # Those of them that the others use too.
-    masters: int
 
 
 class Confinement:
@@ -44,9 +43,6 @@ class Confinement:
         self._shards = Shards(policy, pools.members)
         named = {rule.tenant for rule in policy.rules}.union(*policy.exempt.values())
         self.users = sorted(named - {EVERYONE})
-        self._masters: dict[str, int] = defaultdict(int)
-        for application in evidence[APPLICATIONS]:
-            self._masters[application.user] += not application.unmanaged
 
         positions = {name: n for n, name in enumerate(self._shards.nodes)}
         capacity = {node.id: node.capacity or {} for node in evidence[NODES]}
@@ -79,5 +75,4 @@ class Confinement:
             partitions=tuple(Partition(name=name, sizes=tuple(its)) for name, its in sizes.items()),
             nodes=int(mask.sum()),
             shared_nodes=int((mask & self._is_shared).sum()),
-            masters=max(self._masters.get(tenant, 0), 1),
         )

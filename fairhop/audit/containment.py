@@ -45,7 +45,6 @@ class Account:
     text: str
     remedy: str
     evidence: dict[str, Any] = field(default_factory=dict)
-    is_expected: bool = False  # No rule could have kept them out.
 
 
 class ContainmentCheck(Check):
@@ -165,7 +164,7 @@ class _StrayCheck(ContainmentCheck):
         tenants = {each.workload.tenant for each in strays}
         whose = "" if tenants == {subject.id} else f" of {some(list(map(survey.name, tenants)), 4)}"
         return Finding(
-            severity=Severity.INFO if account.is_expected else Severity.WARNING,
+            severity=Severity.WARNING,
             subject=subject,
             message=f"{count(len(workloads), self.reader.workload_noun)}{whose} "
             f"{'is' if len(workloads) == 1 else 'are'} on {count(len(nodes), 'node')} {how}: "

@@ -117,7 +117,7 @@ def expect_confinement_across_a_failover(masters):
     cell = apply(QUARANTINE)("mallory")
     outside = sorted(ALL - cell)
     withheld = jar()["Withheld"]
-    mallory = greedy(masters, on=outside[0])
+    mallory = greedy(masters, on="*")
 
     def expect_both_in_place(containers):
         assert mallory.ask("*", count=2).wait_for(containers) == cell
@@ -131,9 +131,14 @@ def expect_confinement_across_a_failover(masters):
         assert admin.application(alice.app)["finalStatus"] == "SUCCEEDED"
         mallory.call()
         assert set(mallory.nodes) == cell
-        expect_running("mallory", cell | {outside[0]})
+        expect_running("mallory", cell)
 
+    # Masters that insist on a node that is denied them.
+    masters.submit("mallory", on=outside[0])
+    bobs, _ = masters.submit("bob", on=min(cell))
     expect_both_in_place(4)
+    expect_running("bob", set())
+    Client(lab.active()).kill(bobs)
     assert jar()["Withheld"] == withheld, "the blacklist should hold without the backstop"
     lab.fail_over()
     expect_both_in_place(6)
@@ -231,14 +236,20 @@ def test_the_command_sets_a_rule_and_the_audit_agrees_with_the_manager(on, fairh
     mallory = greedy(masters)
     assert mallory.wait_for(6) == ALL
     before = rows(audit(), "user_exposure")["mallory"]
-    run("contain", "set", "mallory", "--nodes", "2", "--enforce")
+    masters.start("alice", on="nm1")
+    hosts = ",".join(layout.NODES[node] for node in ("nm1", "nm2"))
+    run("contain", "set", "mallory", "--hosts", hosts, "--enforce")
     saved = file.load(layout.RULES)
     wait_for_jar(Digest=saved.digest)
     cell = allowed_by(saved.policy)("mallory")
     mallory.ask(min(ALL - cell)).ask("*", count=2).wait_for(8)
     assert set(mallory.nodes[6:]) <= cell
-    masters.start("alice", on=min(cell))  # No rule places a master.
+    held_back, register = masters.submit("mallory", on=max(ALL - cell))
 
+    admin = Client(lab.active())
+    lab.processes.wait_for(
+        lambda: admin.application(held_back).get("resourceRequests"), "the master's request"
+    )
     report = audit()
     assert findings(report, "yarn.containment-jar") == []
     rule = rows(report, "containment")["mallory"]
@@ -251,15 +262,19 @@ def test_the_command_sets_a_rule_and_the_audit_agrees_with_the_manager(on, fairh
     assert outside["evidence"]["containers"]["older"] == outside["evidence"]["node_count"] == 4
     (inside,) = findings(report, "yarn.containment-inside")
     assert inside["evidence"]["containers"]["masters"] == 1
-    (starved,) = findings(report, "yarn.containment-starved")
-    assert starved["subject"]["id"] == mallory.app
-    assert starved["evidence"]["places"] == [layout.NODES[min(ALL - cell)]]
-    assert starved["evidence"]["in_force"]
+    starved = {
+        f["subject"]["id"]: f["evidence"] for f in findings(report, "yarn.containment-starved")
+    }
+    assert {app: (each["places"], each["in_force"]) for app, each in starved.items()} == {
+        mallory.app: ([layout.NODES[min(ALL - cell)]], True),
+        held_back: ([layout.NODES[max(ALL - cell)]], True),
+    }
     assert saved.policy.salt not in f"{report}{jar()}{log()}"
 
     run("contain", "lift", "mallory")
     mallory.wait_for(9)
     assert mallory.nodes[-1] == min(ALL - cell)
+    register()
 
 
 @pytest.mark.parametrize("setup", [CAPACITY, FAIR], ids=["capacity", "fair"])

@@ -44,7 +44,7 @@ def test_each_release_shows_what_escaped(
     (outside,) = findings(report, "yarn.containment-outside")
     assert (outside["evidence"]["node_count"], outside["evidence"]["containers"]["older"]) == (5, 5)
     assert not findings(report, "yarn.containment-jar")
-    assert rows(report, "user_exposure")["mallory"]["max_nodes"] == 2
+    assert rows(report, "user_exposure")["mallory"]["max_nodes"] == 1
 
 
 def test_a_real_master_is_recognised(fairhop, requests_mock, path, configured):

@@ -178,10 +178,10 @@ class TestCluster:
         assert (found["severity"], found["evidence"]["containers"]) == ("warning", kinds)
         assert sorted(about_containment(report)) == ["yarn.containment", "yarn.containment-outside"]
 
-    def test_a_master_alone_is_only_told(self, cluster, nodes, apply):
+    def test_anothers_master_in_the_quarantine_is_found(self, cluster, nodes, apply):
         cluster.submit("alice", master=nodes[0])
         (found,) = findings(apply(quarantine("mallory", nodes[0].host)), "yarn.containment-inside")
-        assert (found["severity"], found["evidence"]["tenants"]) == ("info", ["alice"])
+        assert (found["severity"], found["evidence"]["tenants"]) == ("warning", ["alice"])
 
     def test_each_partition_is_a_pool(self, cluster, path):
         digest = save(path, quarantine("mallory", nodes="1"))
@@ -273,14 +273,14 @@ class TestCluster:
 
 
 class TestExposure:
-    def test_a_quarantined_user_slows_the_others_only_by_its_masters(self, cluster, nodes, apply):
+    def test_a_quarantined_user_can_slow_no_other(self, cluster, nodes, apply):
         for node in nodes[:2]:
             cluster.submit("mallory", master=node)
         report = apply(quarantine("mallory", nodes="4"))
         mallory, anyone = (rows(report, "user_exposure")[n] for n in ("mallory", "(anyone)"))
-        assert (mallory["max_nodes"], mallory["containers"]) == (4 + 2, 4 * 64 + 2)
-        assert mallory["slowdown"] == pytest.approx(1 + 2 / 16 * 0.8 / 0.2)
-        assert (anyone["max_nodes"], anyone["slowdown"]) == (17, pytest.approx(5))
+        assert (mallory["max_nodes"], mallory["containers"]) == (4, 4 * 64)
+        assert mallory["slowdown"] == 1
+        assert (anyone["max_nodes"], anyone["slowdown"]) == (16, pytest.approx(5))
 
     def test_a_large_quarantine_does_not_hide_what_anyone_else_can_do(self, apply):
         assert findings(apply(quarantine("mallory", nodes="50%")), "yarn.exposure")
@@ -288,7 +288,7 @@ class TestExposure:
     def test_a_cap_for_everyone_leaves_only_the_exempt(self, apply):
         report = apply(cap("*", "4"))
         row = rows(report, "user_exposure")["(anyone)"]
-        assert (row["max_nodes"], row["slowdown"]) == (5, pytest.approx(1 + 5 / 20 * 4))
+        assert (row["max_nodes"], row["slowdown"]) == (4, pytest.approx(1 + 4 / 20 * 4))
         assert not findings(report, "yarn.exposure")
         (found,) = findings(apply(cap("*", "4"), cap=["e t l"]), "yarn.exposure")
         assert "`fairhop contain set 'e t l' --enforce`" in found["remedy"]

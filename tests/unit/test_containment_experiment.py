@@ -28,16 +28,14 @@ def two_nodes(room, before=(1, 1), after=(1, 1), killed_at=0):
     return ShardNodes(np.ones(2, bool), *states, killed_at, np.random.default_rng(1))
 
 
-def test_the_quick_run_misses_the_aim_only_where_a_master_meets_a_wide_job():
+def test_the_quick_runs_claims_hold():
     outcome = runner.run("containment", quick=True, changes={"sizes": "10%"}).outcome
-    assert {c.id: c.verdict for c in outcome.claims if not c.holds} == {
-        "quarantine-wide-3": "known gap",
-    }
+    assert {claim.verdict for claim in outcome.claims} == {"holds"}
     assert {claim.basis for claim in outcome.claims} == {"ours"}
     assert b"attacker crowds" in plots.image(outcome.plots[0], "svg")
 
 
-def test_a_policy_that_lets_the_victim_into_the_quarantine_fails_with_no_excuse(mocker):
+def test_a_policy_that_lets_the_victim_into_the_quarantine_fails(mocker):
     mocker.patch.object(Shards, "_outside_quarantine", lambda self: np.ones(len(self.nodes), bool))
     assert {claim.verdict for claim in claims.of_quarantine(Trials(FEW, 1))} == {"FAILS"}
 
@@ -135,7 +133,7 @@ def test_locality_is_that_of_three_replicas_placed_at_random():
         ("sizes=", "sizes: '' is neither"),
         ("sizes=5%,5%", "none twice"),
         ("scenarios=1", ">= 2"),
-        ("applications=-1", ">= 0"),
+        ("masters_outside=-1", ">= 0"),
         ("kill_times=nan", "kill_times=nan"),
         ("load=1", "< 1"),
         ("runs=2", ">= 5"),

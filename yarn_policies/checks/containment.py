@@ -34,7 +34,7 @@ __all__ = ["InsideCheck", "JarCheck", "OutsideCheck", "RulesCheck", "StarvedChec
 
 _RELOAD = timedelta(seconds=5)  # For the jar to see a new file, and a master to call in.
 _KINDS = {
-    "masters": "for ApplicationMasters (no rule places those)",
+    "masters": "for ApplicationMasters",
     "older": "older than the file of rules",
     "maybe_opportunistic": "perhaps opportunistic (their nodes run such)",
     "unexplained": "unexplained",
@@ -55,7 +55,6 @@ class _OfContainers(_OnCluster):
         for each in strays:
             found.update(kinds.get((each.workload.id, each.node_id), ["unknown"]))
         widest = Counter(each.workload.id for each in strays).most_common(1)[0][0]
-        is_expected = found.keys() == {"masters"}
         text = "Their single containers were not read."
         if "unknown" not in found:
             parts = (f"{found[kind]:,} {words}" for kind, words in _KINDS.items() if found[kind])
@@ -65,10 +64,8 @@ class _OfContainers(_OnCluster):
             remedy = f"First see `yarn.containment-jar`: these rules are not in force. {remedy}"
         elif found["unexplained"]:
             remedy += " Unless nodes have come or gone since, read the ResourceManager's log."
-        elif is_expected:
-            remedy = "Only a node partition also confines masters; see docs/containment-yarn.md."
         counts = None if "unknown" in found else {kind: found[kind] for kind in _KINDS}
-        return Account(text, remedy, {"containers": counts}, is_expected)
+        return Account(text, remedy, {"containers": counts})
 
 
 def _kinds(evidence: Evidence, survey: Survey) -> dict[tuple[str, str], list[str]]:
@@ -155,8 +152,7 @@ class StarvedCheck(_OfContainers):
         in_force = applies(evidence, survey.rules.digest)
         for application in evidence[APPLICATIONS]:
             strict = [wish for wish in application.requests if wish.only_on]
-            # Until it runs, what it asks for is its master, which no rule places.
-            if not strict or application.state != "RUNNING":
+            if not strict:
                 continue
             for shards, is_now in ((layout.enforced, in_force), (layout.planned, False)):
                 if starved := _starved(strict, shards, application.user, places):

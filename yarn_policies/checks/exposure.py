@@ -38,8 +38,8 @@ _FIGURES = [
 ]
 _ANYONE = "(anyone)"
 _CONTAINED = (
-    " The rules in force are applied here: a user reaches its own nodes, and one more for each "
-    "master that it has now, or for its first. Slowdown is on the nodes outside the quarantine."
+    " The rules in force are applied here: a user's new containers reach only its own nodes. "
+    "Slowdown is on the nodes outside the quarantine."
 )
 
 
@@ -160,17 +160,14 @@ class _Exposure:
             self._limits.spread(leaves, weighted, its.partitions),
             self._confinement.shared_nodes,
         )
-        # A master is placed before the jar is asked, and so may be on any node.
-        masters = min(its.masters, self.nodes - its.nodes, row["containers"])
-        expected = min(spread.expected + masters, row["expected_nodes"])
+        expected = min(spread.expected, row["expected_nodes"])
         among_others = spread.expected * its.shared_nodes / max(its.nodes, 1)
-        among_others += min(masters, shared - its.shared_nodes)
         reached = broadness(min(among_others, expected), shared)
         return row | {
-            "containers": min(spread.containers + masters, row["containers"]),
+            "containers": min(spread.containers, row["containers"]),
             "min_nodes": spread.least,
             "expected_nodes": expected,
-            "max_nodes": min(spread.most + masters, row["max_nodes"]),
+            "max_nodes": min(spread.most, row["max_nodes"]),
             "broadness": broadness(expected, self.nodes),
             "shared_broadness": reached,
             "slowdown": slowdown(reached, self.strength),

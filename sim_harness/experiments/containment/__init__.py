@@ -21,7 +21,7 @@ class Containment(Experiment[Parameters]):
         "sizes": ["5%", "10%"],
         "runs": 5,
         "claim_runs": 8,
-        "application_counts": [0, 1, 100],
+        "master_counts": [0, 1, 100],
         "kill_times": [2],
         "price_runs": 5,
         "queue_window": 10,

@@ -41,7 +41,7 @@ class Attack:
     def footprint(
         self, allowed: NDArray[np.bool_], masters: int, crowds: bool, rng: np.random.Generator
     ) -> Footprint:
-        """Its workers keep to `allowed`. YARN places masters before any blacklist applies."""
+        """Its containers keep to `allowed`, but for so many `masters`."""
         held, density = np.zeros(self.nodes, np.int64), np.zeros(self.nodes)
         masters = min(masters, self.containers)
         workers, shard = self.containers - masters, np.flatnonzero(allowed)

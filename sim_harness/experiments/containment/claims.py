@@ -1,5 +1,6 @@
 """What we say of the defences. The paper proposes none of them, so every claim is ours."""
 
+import itertools
 import math
 from collections.abc import Iterator
 
@@ -13,13 +14,9 @@ from sim_harness.experiments.yarn_dos.results import Estimate
 __all__ = ["AIM", "of_caps", "of_escapes", "of_prices", "of_quarantine"]
 
 AIM = 1.2
-_MASTER_ESCAPES = (
-    "YARN places the attacker's ApplicationMaster outside the quarantine, and a job is as late as "
-    "its slowest task. With the masters kept inside, the same case meets the aim."
-)
 
 
-def _claim(name: str, statement: str, measured: str, holds: bool, gap: str | None = None) -> Claim:
+def _claim(name: str, statement: str, measured: str, holds: bool) -> Claim:
     return Claim(
         id=name,
         statement=statement,
@@ -27,7 +24,6 @@ def _claim(name: str, statement: str, measured: str, holds: bool, gap: str | Non
         measured=measured,
         basis=Basis.OURS,
         holds=holds,
-        known_gap=gap,
     )
 
 
@@ -41,41 +37,28 @@ def _is_above(estimate: Estimate, bound: float) -> bool:
 
 
 def of_quarantine(trials: Trials) -> Iterator[Claim]:
-    sealed = {
-        (scenario, job): trials.slowdown(Case(scenario, job, RECOMMENDED, masters=0))
-        for job in JOBS
-        for scenario in trials.p.scenarios
-    }
-    for (scenario, job), control in sealed.items():
+    for job, scenario in itertools.product(JOBS, trials.p.scenarios):
         ratio = trials.slowdown(Case(scenario, job, RECOMMENDED))
-        holds = ratio.value <= AIM
         yield _claim(
             f"quarantine-{job}-{scenario}",
             f"A quarantine of 5% keeps the {job} job within {AIM} times its normal time in "
             f"scenario {scenario}.",
             _times(ratio)
             + (", too close to call" if abs(ratio.value - AIM) < ratio.margin else ""),
-            holds,
-            # A miss is excused only if this very run shows that the masters are its cause.
-            _MASTER_ESCAPES if not holds and control.value <= AIM else None,
+            ratio.value <= AIM,
         )
-    yield _claim(
-        "quarantine-sealed",
-        "It does so for both jobs in every scenario if the attacker's masters are kept inside.",
-        f"at worst {_times(max(sealed.values(), key=lambda ratio: ratio.value))}",
-        all(ratio.value <= AIM for ratio in sealed.values()),
-    )
 
 
 def of_escapes(trials: Trials) -> Iterator[Claim]:
     if 3 not in trials.p.scenarios:
         return
-    one, many = (trials.time(Case(3, "wide", RECOMMENDED, masters=count)) for count in (1, 100))
+    loose = trials.slowdown(Case(3, "wide", RECOMMENDED, masters=100))
     yield _claim(
-        "many-applications",
-        "In that quarantine, 100 applications delay the wide job more than one does (scenario 3).",
-        _times(many.over(one)),
-        _is_above(many.over(one), 1),
+        "masters-matter",
+        "With 100 ApplicationMasters outside, as a blacklist alone would allow, it misses that aim "
+        "for the wide job (scenario 3).",
+        _times(loose),
+        _is_above(loose, AIM),
     )
     unkilled = trials.time(Case(3, "wide", RECOMMENDED, masters=0, killed_at=math.inf))
     ratio = unkilled.over(trials.time(Case(3, "wide", NO_DEFENCE)))

@@ -5,11 +5,11 @@ import math
 from sim_harness.experiments.containment.parameters import Parameters
 from sim_harness.experiments.containment.trials import RECOMMENDED, Case
 
-__all__ = ["by_applications", "by_kill_time"]
+__all__ = ["by_kill_time", "by_masters"]
 
 
-def by_applications(p: Parameters, scenario: int, job: str) -> dict[str, Case]:
-    counts = sorted(p.application_counts)
+def by_masters(p: Parameters, scenario: int, job: str) -> dict[str, Case]:
+    counts = sorted(p.master_counts)
     return {str(count): Case(scenario, job, RECOMMENDED, masters=count) for count in counts}
 
 

@@ -98,7 +98,7 @@ def _slowdowns(figure: Any, trials: Trials, job: str) -> None:
 
 def _escapes(figure: Any, trials: Trials) -> None:
     left, right = figure.subplots(1, 2)
-    for axes, series in ((left, escapes.by_applications), (right, escapes.by_kill_time)):
+    for axes, series in ((left, escapes.by_masters), (right, escapes.by_kill_time)):
         for scenario in trials.p.scenarios:
             cases = series(trials.p, scenario, "wide")
             points = [trials.slowdown(case) for case in cases.values()]

@@ -13,7 +13,7 @@ __all__ = ["FITTED", "Parameters"]
 FITTED = yarn_dos.Parameters()
 
 _Runs = Annotated[int, Meta(ge=5, le=100_000)]
-_Applications = Annotated[int, Meta(ge=0, le=1000)]  # No scenario's attacker has fewer containers.
+_Masters = Annotated[int, Meta(ge=0, le=1000)]  # No scenario's attacker has fewer containers.
 
 
 class Parameters(msgspec.Struct, frozen=True):
@@ -25,9 +25,9 @@ class Parameters(msgspec.Struct, frozen=True):
     small_maps: Annotated[int, Meta(ge=1, le=10_000)] = 16
     small_reduces: Annotated[int, Meta(ge=0, le=10_000)] = 4
 
-    # Each of the attacker's applications has a master on any node. 0 keeps them in its shard.
-    applications: _Applications = 1
-    application_counts: tuple[_Applications, ...] = (0, 1, 10, 100)
+    # The attacker's masters on any node. The jar fences them, and a plain blacklist does not.
+    masters_outside: _Masters = 0
+    master_counts: tuple[_Masters, ...] = (0, 1, 10, 100)
     kill_times: tuple[Annotated[float, Meta(gt=0, le=1000)], ...] = (1, 4, 16)
 
     price_runs: _Runs = 10
@@ -38,7 +38,7 @@ class Parameters(msgspec.Struct, frozen=True):
     queue_window: Annotated[float, Meta(ge=10, le=1000)] = 50  # In mean task times.
 
     def __post_init__(self) -> None:
-        for name in ("scenarios", "sizes", "application_counts", "kill_times"):
+        for name in ("scenarios", "sizes", "master_counts", "kill_times"):
             values = getattr(self, name)
             if not values or len(set(values)) < len(values):
                 raise ValueError(f"{name} needs at least one value, and none twice")

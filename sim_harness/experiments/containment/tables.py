@@ -34,7 +34,7 @@ def of_slowdowns(trials: Trials) -> Iterator[Table]:
 def of_escapes(trials: Trials) -> Iterator[Table]:
     p = trials.p
     for series, column, title in (
-        (escapes.by_applications, "Masters outside", "the attacker's applications"),
+        (escapes.by_masters, "Masters outside", "the attacker's masters that escape it"),
         (escapes.by_kill_time, "Killed at", "when running containers end (no master outside)"),
     ):
         rows: _Rows = []

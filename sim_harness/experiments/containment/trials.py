@@ -50,7 +50,7 @@ class Trials:
 
     def time(self, case: Case) -> Estimate:
         if case.masters is None:
-            case = replace(case, masters=self.p.applications)
+            case = replace(case, masters=self.p.masters_outside)
         if case.defence.kind in (Kind.NONE, Kind.QUARANTINE):
             # There is no shard to crowd, or none that the victim enters: the worse stands for both.
             case = replace(case, crowds=case.defence.kind is Kind.QUARANTINE)
@@ -90,12 +90,9 @@ class Trials:
         p = self.p
         if case.scenario == _CALM:
             return p.claim_runs
-        if case.defence.kind is not Kind.QUARANTINE or case.masters != p.applications:
-            return p.runs
-        # A job meets a lone master or misses it, so these times vary the most.
-        if case.defence == RECOMMENDED and not case.killed_at:
-            return p.claim_runs
-        return max(p.runs, p.claim_runs // 4)
+        # A job meets a lone master or misses it, so those times vary the most.
+        is_judged = case.masters in (p.masters_outside, 1) and not case.killed_at
+        return p.claim_runs if case.defence == RECOMMENDED and is_judged else p.runs
 
     def _workload(self, case: Case) -> Workload:
         p = self.p

@@ -28,15 +28,23 @@ class Masters:
 
     def start(self, user, *, queue="default", on=None):
         """Its master has a container on the node `on`, where "*" is any. Else it is unmanaged."""
+        return self.submit(user, queue=queue, on=on)[1]()
+
+    def submit(self, user, *, queue="default", on=None):
+        """The application's id, and a function that waits for its master and registers it."""
         order = {"user": user, "queue": queue}
         if on:
             token = layout.STATE / f"token-{uuid.uuid4().hex}"
             order |= {"tokenFile": str(token), "asks": [_ask(0, on)]}
         app = self.order("submit", **order)
-        if on:
-            lab.processes.wait_for(token.exists, f"the master of {app} to start")
-        self.order("register", app=app, **order)
-        return Master(self, app)
+
+        def register():
+            if on:
+                lab.processes.wait_for(token.exists, f"the master of {app} to start")
+            self.order("register", app=app, **order)
+            return Master(self, app)
+
+        return app, register
 
     def order(self, verb, **details):
         print(json.dumps({"verb": verb, **details}), file=self._jvm.stdin, flush=True)

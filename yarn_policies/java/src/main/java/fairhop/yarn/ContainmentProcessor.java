@@ -17,13 +17,20 @@ import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterReque
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.event.EventHandler;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,6 +48,7 @@ public final class ContainmentProcessor implements ApplicationMasterServiceProce
 
   private final Status status = Resident.STATUS;
   private final Map<ApplicationId, Application> applications = new ConcurrentHashMap<>();
+  private final WaitingMasters masters = new WaitingMasters();
   private ApplicationMasterServiceProcessor next;
   private RMContext context;
   private RulesFile file;
@@ -62,6 +70,10 @@ public final class ContainmentProcessor implements ApplicationMasterServiceProce
       LOG.info("fairhop: containment follows '{}'; no file there means no rules", path);
       refresh();
       Resident.serve(this);
+      EventHandler<RMAppAttemptEvent> onAttempt = this::fenceMaster;
+      EventHandler<SchedulerEvent> onNode = this::closeNewNode;
+      context.getDispatcher().register(RMAppAttemptEventType.class, onAttempt);
+      context.getDispatcher().register(SchedulerEventType.class, onNode);
     } catch (JMException | RuntimeException | LinkageError error) {
       status.failed("start", error);
     }
@@ -103,6 +115,7 @@ public final class ContainmentProcessor implements ApplicationMasterServiceProce
   synchronized void refresh() {
     try {
       surveyor.survey(file.reread());
+      masters.follow(surveyor.layout());
       applications.keySet().removeIf(this::hasEnded);
     } catch (RuntimeException | Error error) { // Anything that escaped would end the polling.
       status.failed("read the rules and the nodes", error);
@@ -111,6 +124,33 @@ public final class ContainmentProcessor implements ApplicationMasterServiceProce
 
   int applicationsKept() {
     return applications.size();
+  }
+
+  /** Runs just after the ResourceManager's own handler has asked for the master's container. */
+  private void fenceMaster(RMAppAttemptEvent event) {
+    try {
+      if (event.getType() == RMAppAttemptEventType.ATTEMPT_ADDED) {
+        SchedulerApplicationAttempt attempt = ((AbstractYarnScheduler<?, ?>) context.getScheduler())
+            .getApplicationAttempt(event.getApplicationAttemptId());
+        if (attempt != null) {
+          masters.add(attempt, surveyor.layout());
+        }
+      }
+    } catch (RuntimeException | LinkageError error) { // The dispatcher would end the process.
+      status.failed("fence the master of " + event.getApplicationAttemptId(), error);
+    }
+  }
+
+  /** The node's heartbeats pass through the same thread, and so come after this. */
+  private void closeNewNode(SchedulerEvent event) {
+    try {
+      if (event instanceof NodeAddedSchedulerEvent) {
+        NodeId node = ((NodeAddedSchedulerEvent) event).getAddedRMNode().getNodeID();
+        masters.join(status.ports ? node.toString() : node.getHost());
+      }
+    } catch (RuntimeException | LinkageError error) {
+      status.failed("close a new node to the waiting masters", error);
+    }
   }
 
   /** Null if there is nothing to do for this call. */

@@ -117,9 +117,13 @@ final class Cluster {
 
   /** An application whose master runs on `node`. */
   MockAM start(String user, String node, boolean keepContainers) throws Exception {
-    return launch(MockRMAppSubmitter.submit(manager, MockRMAppSubmissionData.Builder
+    return launch(submit(user, keepContainers), node);
+  }
+
+  RMApp submit(String user, boolean keepContainers) throws Exception {
+    return MockRMAppSubmitter.submit(manager, MockRMAppSubmissionData.Builder
         .createWithMemory(1024, manager).withUser(user).withQueue("default").withMaxAppAttempts(2)
-        .withKeepContainers(keepContainers).build()), node);
+        .withKeepContainers(keepContainers).build());
   }
 
   MockAM launch(RMApp app, String node) throws Exception {

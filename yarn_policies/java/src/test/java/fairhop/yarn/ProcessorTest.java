@@ -31,6 +31,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.MockAM;
+import org.apache.hadoop.yarn.server.resourcemanager.MockRM;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
@@ -87,6 +88,23 @@ public class ProcessorTest {
   }
 
   @Test
+  public void aWaitingMasterIsFencedAndFollowsTheRules() throws Exception {
+    start();
+    cluster.rules(ON_A);
+    RMApp second = cluster.submit("mallory", false);
+    MockRM.waitForAttemptScheduled(second, cluster.manager);
+    cluster.manager.drainEvents();
+    synchronized (cluster.processor) { // So that no poll learns of the new node.
+      cluster.join("new");
+      cluster.heartbeat("b", "new");
+    }
+    assertEquals(0, node("b").getNumContainers() + node("new").getNumContainers());
+    cluster.rules(ON_A.replace("'a'", "'new'"));
+    cluster.heartbeat("a", "b", "new");
+    assertEquals(1, node("new").getNumContainers());
+  }
+
+  @Test
   public void aLiftLeavesTheMastersOwnBlacklist() throws Exception {
     start();
     cluster.join("d", "e");
@@ -112,7 +130,7 @@ public class ProcessorTest {
     cluster.nodes.get("a")
         .nodeHeartbeat(master.getApplicationAttemptId(), 1, ContainerState.COMPLETE);
     cluster.manager.waitForState(app.getApplicationId(), RMAppState.ACCEPTED);
-    master = cluster.launch(app, "c");
+    master = cluster.launch(app, "a");
     call();
     assertEquals("[b, c]", blacklist());
     cluster.rules();
