@@ -145,8 +145,12 @@ def collect(args: argparse.Namespace, values: Settings) -> Snapshot:
     sources = [source() for source in plugins.load("sources").values()]
     requested = [source for source in sources if source.is_requested(args)]
     saved, output = args.snapshot, args.output
-    if saved and output and output.is_file() and output.resolve() == Path(saved).resolve():
-        raise UsageError(f"-o {output} would overwrite the snapshot that is being read")
+    for path, what in (
+        (saved, "snapshot that is being read"),
+        (values["containment_file"], "rules"),
+    ):
+        if path and output and output.is_file() and output.resolve() == Path(path).resolve():
+            raise UsageError(f"-o {output} would overwrite the {what}")
     if not requested:
         raise UsageError(f"name a source: {', '.join(source.usage for source in sources)}")
     return Snapshot([site for source in requested for site in source.collect(args, values)])

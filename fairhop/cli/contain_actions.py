@@ -36,9 +36,11 @@ class _Run:
         self.path = Path(named)
         if args.output and args.output.resolve() == self.path.resolve():
             raise UsageError(f"-o {args.output} would overwrite the rules")
+        if args.output and not args.output.parent.is_dir():  # Before the rules are changed.
+            raise FairhopError(f"cannot write {args.output}: its folder does not exist")
         self.saved = editing.read(self.path)
         self.places = sites.places(_read_sites(args, settings), settings)
-        self.names = sites.Names(self.places, force=getattr(args, "force", False))
+        self.names = sites.Names(self.places, force=getattr(args, "force", None))
         self.said: list[str] = []
         self.only: set[str] | None = None
 
@@ -90,6 +92,8 @@ def _read_sites(args: argparse.Namespace, settings: Settings) -> list[Site]:
 def set_rule(args: argparse.Namespace) -> Exit:
     given = EVERYONE if args.everyone else args.tenant
     mode = Mode.CAP if args.cap else Mode.QUARANTINE
+    if given.lower() in ("all", "everyone") and not args.force:
+        raise UsageError(f"for every tenant use --everyone; for one called {given}, add --force")
     if given == EVERYONE and not args.cap:
         raise UsageError("only a cap can be for everyone; add --cap")
     if args.hosts and args.cap:
@@ -171,12 +175,15 @@ def show(args: argparse.Namespace) -> Exit:
         tenant = run.among(args.tenant, {rule.tenant for rule in policy.rules}, policy)
         if tenant is None and run.places and args.tenant != EVERYONE:
             tenant = run.names.tenant(args.tenant, policy)[0]
+        if tenant not in (named := {rule.tenant: rule.name for rule in policy.rules}):
+            hint = did_you_mean(args.tenant, (name or key for key, name in named.items()))
+            LOG.warning("%s has no rule of its own%s", quoted(args.tenant), printable(hint))
         run.only = {tenant or args.tenant}
     return run.report(policy)
 
 
 def _describe(rule: Rule) -> str:
-    who = f"{rule.name} ({rule.tenant})" if rule.name else rule.tenant
+    who = f"{rule.name} ({rule.tenant})" if rule.name not in ("", rule.tenant) else rule.tenant
     return f"{rule.mode.value} for {'everyone' if rule.tenant == EVERYONE else who}"
 
 

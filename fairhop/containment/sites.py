@@ -36,7 +36,8 @@ def places(sites: Collection[Site], settings: Settings) -> list[Place]:
 class Names:
     """Refuses what could never match. `doubts` gathers what it let through unchecked."""
 
-    def __init__(self, read: list[Place], *, force: bool = False) -> None:
+    def __init__(self, read: list[Place], *, force: bool | None = False) -> None:
+        """`force` is None for a command that has no such flag."""
         self._places, self._force = read, force
         self.doubts: list[str] = []
 
@@ -51,6 +52,8 @@ class Names:
         if not self._places:
             return self._without_source(given, policy)
         reader = self._places[0].reader
+        if reader.id_form is None:
+            self._refuse_name_among_ids(given, policy, "keep a file for each cloud or cluster")
         if found := self.find(given):
             name = self._tenants[found]
             return found, "" if name == found else name
@@ -62,7 +65,7 @@ class Names:
         elif self._force or (not is_listed and reader.id_form.fullmatch(given)):
             doubt = f"{quoted(given)} is not known to be a {reader.tenant_noun}'s id"
         elif is_listed:
-            raise FairhopError(f"{unknown}{hint}; {_FORCE}")
+            raise FairhopError(unknown + hint + ("" if self._force is None else f"; {_FORCE}"))
         else:
             raise FairhopError(f"{unknown} among those that could be read{hint}; give its id")
         self.doubts.append(f"{doubt}, so check the spelling.")
@@ -92,22 +95,26 @@ class Names:
         named = {rule.tenant: rule.name for rule in policy.rules}
         if found := _only([key for key, name in named.items() if name == given], given):
             return found, given
-        forms = [reader.id_form for reader in pools.readers().values() if reader.id_form]
-
-        def is_id(text: str) -> bool:
-            return any(form.fullmatch(text) for form in forms)
-
-        if not is_id(given):
-            if given not in named and not self._force and any(map(is_id, named)):
-                raise FairhopError(
-                    f"this file names projects by id, and a rule for the name {quoted(given)} "
-                    f"would never match; give the id, or a source to look it up in; {_FORCE}"
-                )
+        self._refuse_name_among_ids(given, policy, "give the id, or a source to look it up in")
+        if not _is_id(given):
             self.doubts.append(
                 f"{quoted(given)} is written as it is. That suits a user of YARN. Nova matches "
                 "only a project's id, so for a cloud give the id, or add --os-cloud."
             )
         return given, named.get(given, "")
+
+    def _refuse_name_among_ids(self, given: str, policy: Policy, advice: str) -> None:
+        tenants = {rule.tenant for rule in policy.rules}
+        is_new_name = given not in tenants and not _is_id(given)
+        if is_new_name and self._force is False and any(map(_is_id, tenants)):
+            raise FairhopError(
+                f"this file names projects by id, and a rule for the name {quoted(given)} "
+                f"would never match; {advice}; {_FORCE}"
+            )
+
+
+def _is_id(text: str) -> bool:
+    return any(each.id_form and each.id_form.fullmatch(text) for each in pools.readers().values())
 
 
 def _only(ids: list[str], name: str) -> str | None:

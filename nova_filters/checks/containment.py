@@ -37,7 +37,7 @@ class _OfServers(_OnCloud):
         text = "None is newer than the file of rules, and the filter judges new boots only."
         remedy = (
             "Migrate each to a host that you name, as moves are not filtered; "
-            "`fairhop contain show` lists the hosts."
+            "`fairhop contain show --os-cloud NAME` lists each contained project's hosts."
         )
         if newer:
             text = (

@@ -351,3 +351,33 @@ class TestOnACluster:
     def test_one_file_is_not_for_two_platforms(self, contain, source):
         sites = [*cluster_snapshot(ModelCluster(NOW)).sites, *snapshot_of(cloud_of(1)[0]).sites]
         assert "for one platform" in contain("set", "a", *source(Snapshot(sites))).error_line
+
+
+class TestSlips:
+    def test_no_command_writes_its_output_over_the_rules(
+        self, fairhop, contain, path, write, source
+    ):
+        contain("set", "mallory")
+        conf = write("fairhop.conf", f"[fairhop]\ncontainment_file = {path}\n")
+        result = fairhop("audit", *source(Snapshot([])), "--config-file", conf, "-o", path)
+        assert "would overwrite the rules" in result.error_line
+        assert len(rules(path)) == 1
+
+    def test_everyone_without_its_dashes_is_refused(self, contain, path):
+        assert "use --everyone" in contain("set", "everyone", "--cap").error_line
+        assert not path.exists()
+
+    def test_an_output_that_cannot_be_written_changes_nothing(self, contain, path):
+        assert contain("set", "mallory", "-o", path.parent / "no" / "out").status == 1
+        assert not path.exists()
+
+    def test_a_yarn_user_does_not_get_into_a_clouds_file(self, contain, source):
+        contain("set", "5a92118719c74df48f4ff31e78de5857")
+        cluster = ModelCluster(NOW)
+        cluster.run("mallory", cluster.add_nodes(2))
+        result = contain("set", "mallory", *source(cluster_snapshot(cluster)))
+        assert "keep a file for each cloud or cluster" in result.error_line
+
+    def test_show_suggests_the_tenant_that_was_meant(self, contain):
+        contain("set", "mallory")
+        assert "did you mean 'mallory'" in contain("show", "malory").err
