@@ -33,7 +33,7 @@ class _Run:
         self._args, settings = args, command.read_settings(args)
         if not (named := args.file or settings["containment_file"]):
             raise UsageError("name the file of rules with --file, or set containment_file")
-        self.path = Path(named)
+        self.path, self._usual = Path(named), Path(settings["containment_file"] or named)
         if args.output and args.output.resolve() == self.path.resolve():
             raise UsageError(f"-o {args.output} would overwrite the rules")
         if args.output and not args.output.parent.is_dir():  # Before the rules are changed.
@@ -55,6 +55,10 @@ class _Run:
         if dry_run:
             salt = "" if before else " A new file gets a new salt, and so other nodes than these."
             self.said.insert(0, f"Dry run: {self.path} is not written.{salt} Otherwise:")
+        elif before is None:
+            self.said.insert(0, f"Made the new file {self.path}.")
+        if self.path.resolve() != self._usual.resolve():
+            self.names.doubts.append(f"{self.path} is not containment_file, {self._usual}.")
         for line in self.said:
             LOG.info("%s", printable(line))
         for line in self.names.doubts:
@@ -191,6 +195,6 @@ def _what_is_set(old: Rule | None, new: Rule) -> list[str]:
     instead = f", in place of its {old.mode.value}" if old and old.mode is not new.mode else ""
     lines = [f"Set the {_describe(new)}{instead}."]
     if new.enforce:
-        return [*lines, "It is enforced for new work. What already runs stays where it is."]
+        return [*lines, "A scheduler that reads this file enforces it. What already runs stays."]
     was = "It was enforced, and now" if old and old.enforce else "It"
     return [*lines, f"{was} only logs what it would do. Add --enforce to apply it."]

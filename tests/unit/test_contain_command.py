@@ -381,3 +381,9 @@ class TestSlips:
     def test_show_suggests_the_tenant_that_was_meant(self, contain):
         contain("set", "mallory")
         assert "did you mean 'mallory'" in contain("show", "malory").err
+
+    def test_a_mistyped_file_is_pointed_out(self, contain, path, write):
+        conf = write("fairhop.conf", "[fairhop]\ncontainment_file = /etc/usual.json\n")
+        said = contain("set", "mallory", "--config-file", conf).err
+        assert f"Made the new file {path}." in said
+        assert "is not containment_file, /etc/usual.json" in said

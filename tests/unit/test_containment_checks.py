@@ -182,6 +182,7 @@ class TestCluster:
         cluster.submit("alice", master=nodes[0])
         (found,) = findings(apply(quarantine("mallory", nodes[0].host)), "yarn.containment-inside")
         assert (found["severity"], found["evidence"]["tenants"]) == ("warning", ["alice"])
+        assert "terminate" not in found["remedy"]
 
     def test_each_partition_is_a_pool(self, cluster, path):
         digest = save(path, quarantine("mallory", nodes="1"))

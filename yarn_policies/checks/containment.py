@@ -54,18 +54,20 @@ class _OfContainers(_OnCluster):
         found: Counter[str] = Counter()
         for each in strays:
             found.update(kinds.get((each.workload.id, each.node_id), ["unknown"]))
-        widest = Counter(each.workload.id for each in strays).most_common(1)[0][0]
         text = "Their single containers were not read."
         if "unknown" not in found:
             parts = (f"{found[kind]:,} {words}" for kind, words in _KINDS.items() if found[kind])
             text = f"Containers there: {', '.join(parts)}."
-        remedy = f"Let them finish, or end an application: {terminate_command(widest)}."
+        remedy = self.remedy(strays)
         if not applies(evidence, survey.rules.digest):
             remedy = f"First see `yarn.containment-jar`: these rules are not in force. {remedy}"
         elif found["unexplained"]:
             remedy += " Unless nodes have come or gone since, read the ResourceManager's log."
         counts = None if "unknown" in found else {kind: found[kind] for kind in _KINDS}
         return Account(text, remedy, {"containers": counts})
+
+    def remedy(self, strays: list[Holding]) -> str:
+        return "These are bystanders: let their containers finish."
 
 
 def _kinds(evidence: Evidence, survey: Survey) -> dict[tuple[str, str], list[str]]:
@@ -90,7 +92,10 @@ def _kinds(evidence: Evidence, survey: Survey) -> dict[tuple[str, str], list[str
 class RulesCheck(_OnCluster, containment.RulesCheck): ...
 
 
-class OutsideCheck(_OfContainers, containment.OutsideCheck): ...
+class OutsideCheck(_OfContainers, containment.OutsideCheck):
+    def remedy(self, strays: list[Holding]) -> str:
+        widest = Counter(each.workload.id for each in strays).most_common(1)[0][0]
+        return f"Let the containers finish, or end an application: {terminate_command(widest)}."
 
 
 class InsideCheck(_OfContainers, containment.InsideCheck): ...
