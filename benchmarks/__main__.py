@@ -1,13 +1,19 @@
 import sys
 
-from benchmarks import broadness, containment_jar, drf, filters, location, mapreduce, yarn_audit
+from benchmarks import (
+    broadness,
+    containment_jar,
+    drf,
+    filters,
+    location,
+    mapreduce,
+    schedulers,
+    yarn_audit,
+)
 from fairhop.report.terminal import table
 
-ratios = [
-    ratio
-    for module in (broadness, containment_jar, drf, filters, location, mapreduce, yarn_audit)
-    for ratio in module.run()
-]
+MODULES = (broadness, containment_jar, drf, filters, location, mapreduce, schedulers, yarn_audit)
+ratios = [ratio for module in MODULES for ratio in module.run()]
 rows = [
     [r.what, f"{r.measured:.3g}", r.target, "met" if r.measured <= r.target else "MISSED", r.detail]
     for r in ratios

@@ -93,6 +93,7 @@ class Job:
     ) -> None:
         self.env, self.work, self.nodes = env, work, nodes
         self.running: dict[Attempt, None] = {}  # A set that keeps its order.
+        self.succeeded: list[Attempt] = []
         self.free_containers = work.containers
         self.failed_attempts = self.reschedules = 0
         self._unit_times: Iterator[float] = _draws(
@@ -148,6 +149,7 @@ class Job:
                     del self.running[attempt]
                     if attempt.duration <= limit:
                         nodes.release(node)
+                        self.succeeded.append(attempt)
                         return self._complete(task)
                     self.failed_attempts += 1
                 nodes.release(node)

@@ -27,13 +27,12 @@ def _settings(run: Run) -> str:
 def _text_blocks(run: Run) -> Iterator[str]:
     yield f"{paragraph(f'{run.name}: {run.experiment.title}')}\n{paragraph(_settings(run), 2)}"
     claims = run.outcome.claims
-    yield table(
-        ["Claim", "Published", "Measured", "Basis", "Verdict"],
-        (
-            [c.statement, _cell(c.published), _cell(c.measured), c.basis.value, c.verdict]
-            for c in claims
-        ),
-    )
+    rows = [
+        [c.statement, _cell(c.published), _cell(c.measured), c.basis.value, c.verdict]
+        for c in claims
+    ]
+    if rows:
+        yield table(["Claim", "Published", "Measured", "Basis", "Verdict"], rows)
     for claim in claims:
         if claim.known_gap and not claim.holds:
             yield paragraph(f"Known gap ({claim.id}): {claim.known_gap}")

@@ -34,6 +34,7 @@ class Containment(Experiment[Parameters]):
                 *claims.of_quarantine(trials),
                 *claims.of_escapes(trials),
                 *claims.of_caps(trials),
+                *claims.of_late(trials),
                 *claims.of_prices(prices),
             ],
             [*tables.of_slowdowns(trials), *tables.of_escapes(trials), *tables.of_prices(prices)],

@@ -5,13 +5,13 @@ import math
 from collections.abc import Iterator
 
 from fairhop.policy.shards import Size
+from sim_harness.estimate import Estimate
 from sim_harness.experiment import Basis, Claim
-from sim_harness.experiments.containment.defences import NO_DEFENCE, Defence, Kind
+from sim_harness.experiments.containment.defences import LATE, NO_DEFENCE, Defence, Kind
 from sim_harness.experiments.containment.prices import CLUSTER, Prices
 from sim_harness.experiments.containment.trials import JOBS, RECOMMENDED, Case, Trials
-from sim_harness.experiments.yarn_dos.results import Estimate
 
-__all__ = ["AIM", "of_caps", "of_escapes", "of_prices", "of_quarantine"]
+__all__ = ["AIM", "of_caps", "of_escapes", "of_late", "of_prices", "of_quarantine"]
 
 AIM = 1.2
 
@@ -102,6 +102,19 @@ def of_caps(trials: Trials) -> Iterator[Claim]:
             f"{_times(loss)} of no defence",
             _is_above(loss, 1),
         )
+
+
+def of_late(trials: Trials) -> Iterator[Claim]:
+    if 3 not in trials.p.scenarios:
+        return
+    late = trials.slowdown(Case(3, "wide", LATE))
+    yield _claim(
+        "late-is-not-enough",
+        f"LATE alone leaves the wide job over {AIM} times as late in scenario 3, as its backups "
+        "meet the attacker too.",
+        f"{_times(late)}, from {_times(trials.slowdown(Case(3, 'wide', NO_DEFENCE)))}",
+        _is_above(late, AIM),
+    )
 
 
 def of_prices(prices: Prices) -> Iterator[Claim]:

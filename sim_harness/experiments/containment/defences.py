@@ -5,9 +5,20 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Shards, Size
+from sim_harness.experiments.containment.late import with_late
 from sim_harness.mapreduce import Job
 
-__all__ = ["CONTAINED", "NO_DEFENCE", "SIZED", "Defence", "Kind", "compared", "tenant_names"]
+__all__ = [
+    "CONTAINED",
+    "LATE",
+    "NO_DEFENCE",
+    "SIZED",
+    "Defence",
+    "Kind",
+    "compared",
+    "tenant_names",
+    "with_speculation",
+]
 
 CONTAINED = "contained"  # The attacker, or where prices are measured, an innocent in its place.
 
@@ -36,7 +47,7 @@ class Defence:
 
     @property
     def label(self) -> str:
-        words = [self.kind.value, self.size, "with speculation" if self.speculator else ""]
+        words = [self.kind.value, self.size, "with LATE" if self.speculator else ""]
         return ", ".join(filter(None, words))
 
     def shards(self, nodes: int, seed: int, run: int) -> Shards:
@@ -49,11 +60,17 @@ class Defence:
 
 
 NO_DEFENCE = Defence(Kind.NONE)
+LATE = Defence(Kind.NONE, speculator=with_late)
 
 
 def compared(sizes: Iterable[str]) -> list[Defence]:
     """The rows of every table."""
     return [NO_DEFENCE, *(Defence(kind, size) for kind in SIZED for size in sizes)]
+
+
+def with_speculation(size: str) -> list[Defence]:
+    """Further rows for the job's time. LATE has no price in nodes."""
+    return [LATE, Defence(Kind.CAP, size, with_late)]
 
 
 def tenant_names(count: int) -> list[str]:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from sim_harness.estimate import Estimate
 from sim_harness.experiment import Plot
 from sim_harness.experiments.containment import escapes
 from sim_harness.experiments.containment.claims import AIM
 from sim_harness.experiments.containment.defences import NO_DEFENCE, SIZED, Defence, Kind
 from sim_harness.experiments.containment.prices import Price, Prices
 from sim_harness.experiments.containment.trials import JOBS, Case, Trials
-from sim_harness.experiments.yarn_dos.results import Estimate
 from sim_harness.experiments.yarn_dos.scenarios import numbered
 
 __all__ = ["plots"]

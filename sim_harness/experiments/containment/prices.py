@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sim_harness.estimate import Estimate
 from sim_harness.experiments.containment import waiting
 from sim_harness.experiments.containment.defences import Defence, tenant_names
 from sim_harness.experiments.containment.parameters import Parameters
-from sim_harness.experiments.yarn_dos.results import Estimate
 from sim_harness.experiments.yarn_dos.scenarios import numbered
 
 __all__ = ["CLUSTER", "Price", "Prices", "Split"]

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 
 from sim_harness.experiment import Table
 from sim_harness.experiments.containment import escapes
-from sim_harness.experiments.containment.defences import NO_DEFENCE, Kind, compared
+from sim_harness.experiments.containment.defences import (
+    NO_DEFENCE,
+    Kind,
+    compared,
+    with_speculation,
+)
 from sim_harness.experiments.containment.prices import Prices
 from sim_harness.experiments.containment.trials import JOBS, Case, Trials
 
@@ -18,7 +23,7 @@ def of_slowdowns(trials: Trials) -> Iterator[Table]:
     p = trials.p
     for job in JOBS:
         rows: _Rows = []
-        for defence in compared(p.sizes):
+        for defence in (*compared(p.sizes), *with_speculation(p.sizes[0])):
             is_cap = defence.kind in (Kind.CAP, Kind.CAP_ALL)
             for crowds, attacker in (_ATTACKERS if is_cap else {False: "either"}).items():
                 cells = [trials.slowdown(Case(n, job, defence, crowds)) for n in p.scenarios]

@@ -9,11 +9,12 @@ import numpy as np
 import simpy
 from numpy.typing import NDArray
 
+from sim_harness.estimate import Estimate
 from sim_harness.experiments.containment.attack import Attack
 from sim_harness.experiments.containment.defences import CONTAINED, NO_DEFENCE, Defence, Kind
 from sim_harness.experiments.containment.nodes import ShardNodes
 from sim_harness.experiments.containment.parameters import FITTED, Parameters
-from sim_harness.experiments.yarn_dos.results import Estimate, completion_times
+from sim_harness.experiments.yarn_dos.results import completion_times
 from sim_harness.experiments.yarn_dos.scenarios import numbered
 from sim_harness.mapreduce import Job, Workload
 

@@ -1,0 +1,107 @@
+"""The jobs of a run."""
+
+import math
+import random
+from collections.abc import Sequence
+
+from fairhop.errors import FairhopError
+from sim_harness.experiments.schedulers.parameters import Parameters
+from sim_harness.hadoop import JobSpec, Machine, TaskSpec
+from yarn_policies.speed import History, Kind
+from yarn_policies.traces import RecordedJob, SizedJob
+
+__all__ = ["backlogs", "of_trace", "synthetic"]
+
+# Most jobs are small and most tasks are in large ones, as in the Facebook traces of SWIM.
+_MAPS = {1: 0.4, 2: 0.15, 10: 0.2, 50: 0.15, 200: 0.07, 500: 0.03}
+_MAPS_A_REDUCE = 10
+_REDUCE_COST = 2  # In maps.
+_PHASES = (0.6, 0.1, 0.3)
+_COST_SPREAD = 0.5  # Between jobs, and between the sizes of one job's reduces: of the logarithm.
+_START_SECONDS = 5  # Of a task, whatever its size.
+_BLOCKS_A_REDUCE = 16
+_MOST_TASKS = 5_000_000
+
+
+def synthetic(
+    p: Parameters, machines: Sequence[Machine], queues: Sequence[str], rng: random.Random
+) -> list[JobSpec]:
+    """Poisson arrivals that ask for `load` of the computing power, before any remote read."""
+    maps_a_job = sum(w * (n + n // _MAPS_A_REDUCE * _REDUCE_COST) for n, w in _MAPS.items())
+    power = sum(machine.slots * machine.map_speed for machine in machines)
+    rate = p.load * power / (maps_a_job * p.task_seconds)
+    # Each size has its share exactly, or the count of large jobs would drown all else in noise.
+    sizes = rng.sample(list(_MAPS), p.jobs, counts=[math.ceil(w * p.jobs) for w in _MAPS.values()])
+    jobs, now = [], 0.0
+    for number, maps in enumerate(sizes):
+        now += rng.expovariate(rate)
+        cost, queue = p.task_seconds * _around_one(rng), rng.choice(queues)
+        skews = [_around_one(rng) for _ in range(maps // _MAPS_A_REDUCE)]
+        reduces = [TaskSpec(_REDUCE_COST * cost * skew, skew) for skew in skews]
+        user = f"{queue}/{rng.randrange(3)}"
+        jobs.append(
+            JobSpec(str(number), now, [TaskSpec(cost, 1)] * maps, reduces, _PHASES, user, queue)
+        )
+    return jobs
+
+
+def backlogs(
+    p: Parameters, machines: Sequence[Machine], queues: Sequence[str], gap: float, until: float
+) -> list[JobSpec]:
+    """A job for each queue, `gap` seconds apart, with more work than it can do before `until`."""
+    slots = sum(machine.slots for machine in machines)
+    # The first has the cluster alone, then a half, and so on. A fifth more allows for luck.
+    seconds = until / len(queues) + gap * sum(1 / n for n in range(1, len(queues)))
+    tasks = math.ceil(1.2 * slots * seconds / p.task_seconds)
+    maps = [TaskSpec(p.task_seconds, 1)] * tasks
+    return [JobSpec(queue, n * gap, maps, queue=queue) for n, queue in enumerate(queues)]
+
+
+def of_trace(
+    p: Parameters, trace: Sequence[RecordedJob | SizedJob], queues: Sequence[str]
+) -> list[JobSpec]:
+    """Its first `jobs`, at their own times. SWIM names no queues, so its jobs take turns."""
+    taken = trace[: p.jobs]
+    block = p.block_mb * 2**20
+    tasks = sum(
+        (job.input + job.shuffle) // block if isinstance(job, SizedJob) else 0 for job in taken
+    )
+    if tasks > _MOST_TASKS:
+        raise FairhopError(f"those jobs make over {_MOST_TASKS:,} tasks; see jobs and block_mb")
+    start = taken[0].submitted
+    return [
+        _of_sizes(p, job, str(n), start, queues[n % len(queues)])
+        if isinstance(job, SizedJob)
+        else _of_record(job, str(n), start)
+        for n, job in enumerate(taken)
+    ]
+
+
+def _of_sizes(p: Parameters, job: SizedJob, name: str, start: float, queue: str) -> JobSpec:
+    block, rate = p.block_mb * 2**20, p.mb_a_second * 2**20
+
+    def task(size: float, moved: float) -> TaskSpec:
+        return TaskSpec(_START_SECONDS + moved / rate, size)
+
+    whole, rest = divmod(job.input, block)
+    maps = [task(block, block)] * whole + [task(rest, rest)] * (rest > 0 or not whole)
+    count = math.ceil(job.shuffle / (block * _BLOCKS_A_REDUCE))
+    reduces = [task(job.shuffle / count, job.shuffle / count)] * count if count else []
+    return JobSpec(name, job.submitted - start, maps, reduces, _PHASES, queue, queue)
+
+
+def _of_record(job: RecordedJob, name: str, start: float) -> JobSpec:
+    done = [task.success for task in job.tasks if task.success]
+    history = History(())
+    for each in done:
+        history.record(each)
+    copy, sort, reduce = history.phase_weights(job.id)
+    maps, reduces = ([TaskSpec(e.seconds, e.size) for e in done if e.kind is k] for k in Kind)
+    submitted, queue = job.submitted - start, job.queue.replace(".", "/")
+    return JobSpec(
+        name, submitted, maps, reduces, (copy, sort, reduce), job.user, queue, job.priority
+    )
+
+
+def _around_one(rng: random.Random) -> float:
+    return rng.lognormvariate(-(_COST_SPREAD**2) / 2, _COST_SPREAD)

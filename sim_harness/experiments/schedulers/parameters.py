@@ -1,0 +1,66 @@
+"""The experiment's parameters. The survey gives none, so all are ours."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from fairhop import plugins
+from fairhop.words import quoted, some
+from sim_harness.hadoop import Physics
+
+__all__ = ["Parameters"]
+
+_Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Parameters(msgspec.Struct, frozen=True):
+    # Each is SCHEDULER or SCHEDULER+SPECULATOR, by the names of their plugins.
+    policies: tuple[str, ...] = (
+        "fifo+hadoop",
+        "capacity+hadoop",
+        "fair",
+        "fair+hadoop",
+        "fair+late",
+        "speed-aware+late",
+        "speed-aware+informed-late",
+    )
+    runs: Annotated[int, Meta(ge=5, le=1000)] = 10
+
+    nodes: Annotated[int, Meta(ge=3, le=20_000)] = 48
+    rack_size: Annotated[int, Meta(ge=1, le=1000)] = 16
+    slots: Annotated[int, Meta(ge=1, le=256)] = 4
+    slot_mb: Annotated[int, Meta(ge=128)] = 2048  # Gives a snapshot's nodes their slots.
+    slow_share: _Share = 1 / 3
+    slow_speed: Annotated[float, Meta(ge=0.01, le=1)] = 0.5
+
+    jobs: Annotated[int, Meta(ge=10, le=100_000)] = 150  # Of a trace, the first so many.
+    queues: Annotated[int, Meta(ge=1, le=100)] = 4
+    load: Annotated[float, Meta(ge=0.01, le=2)] = 0.6
+    task_seconds: Annotated[float, Meta(ge=1, le=3600)] = 60
+    block_mb: Annotated[int, Meta(ge=1, le=4096)] = 64  # These two turn SWIM's bytes into tasks.
+    mb_a_second: Annotated[float, Meta(ge=0.1, le=10_000)] = 2
+
+    noise: Annotated[float, Meta(ge=0, le=2)] = Physics.noise
+    straggling: _Share = Physics.straggling
+    remote_read: Annotated[float, Meta(ge=1, le=100)] = Physics.remote_read
+
+    def __post_init__(self) -> None:
+        if not self.policies or len(set(self.policies)) < len(self.policies):
+            raise ValueError("policies needs at least one value, and none twice")
+        for policy in self.policies:
+            scheduler, _, speculator = policy.partition("+")
+            for kind, name in (("schedulers", scheduler), ("speculators", speculator or "none")):
+                if name not in (known := plugins.load(kind)):
+                    raise ValueError(
+                        f"policies: {quoted(name)} is none of the {kind} {some(known)}"
+                    )
+
+    @property
+    def physics(self) -> Physics:
+        return Physics(
+            noise=self.noise,
+            straggling=self.straggling,
+            rack_read=min(Physics.rack_read, self.remote_read),
+            remote_read=self.remote_read,
+        )

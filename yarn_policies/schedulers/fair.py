@@ -1,0 +1,75 @@
+"""The Fair Scheduler, with delay scheduling."""
+
+import math
+
+from yarn_policies.schedulers.base import Scheduler
+from yarn_policies.schedulers.cluster import Cluster
+from yarn_policies.schedulers.jobs import Attempt, Job, Locality, Node, Task
+from yarn_policies.schedulers.pools import Pool
+from yarn_policies.schedulers.preemption import Patience, victims
+
+__all__ = ["Fair"]
+
+
+class Fair(Scheduler):
+    """Pools below their minimum go first, and then those that hold least for their weight.
+
+    In a pool, a job's weight doubles with each step of priority. A job with no local task is
+    passed over for `delay` seconds before it may read from its rack, and as long again before it
+    may read from anywhere. A pool takes slots back after `minimum_timeout` seconds below its
+    minimum, or `share_timeout` below half of its fair share.
+    """
+
+    def __init__(
+        self,
+        cluster: Cluster,
+        *,
+        delay: float = 4.5,  # Hadoop 1 waits for one and a half heartbeats.
+        minimum_timeout: float = math.inf,
+        share_timeout: float = math.inf,
+    ) -> None:
+        super().__init__(cluster)
+        self._delay = delay
+        self._preempts = min(minimum_timeout, share_timeout) < math.inf
+        self._for_minimum, self._for_share = Patience(minimum_timeout), Patience(share_timeout)
+
+    def choose(self, node: Node, now: float) -> Task | None:
+        for pool in self.cluster.root.in_order(self._need):
+            for job in sorted(pool.jobs, key=_job_need):
+                if job.task_slots <= node.free and pool.has_room(job.task_slots):
+                    task, locality = job.nearest(node)
+                    if self.accepts(task, locality, node, now):
+                        return task
+                    if job.skipped_at is None:
+                        job.skipped_at = now
+        return None
+
+    def accepts(self, task: Task, locality: Locality, node: Node, now: float) -> bool:
+        """Whether its job takes this slot, and does not wait for a better one."""
+        job = task.job
+        waited = 0 if job.skipped_at is None else now - job.skipped_at
+        return waited >= (locality - job.locality) * self._delay
+
+    def preempt(self, now: float) -> list[Attempt]:
+        if not self._preempts:
+            return []
+        dues = self.cluster.root.divide(
+            self.cluster.slots, lambda pool: pool.spec.weight, self._minimum
+        )
+        minimums = {pool: min(due, self._minimum(pool)) for pool, due in dues.items()}
+        owed = self._for_minimum.owed(minimums, now)
+        starved = {pool: due for pool, due in dues.items() if pool.used < due / 2}
+        owed |= self._for_share.owed(starved, now)
+        return victims(self.cluster, dues, sum(owed.values()))
+
+    def _minimum(self, pool: Pool) -> float:
+        return min(pool.spec.minimum * self.cluster.slots, pool.demand)
+
+    def _need(self, pool: Pool) -> tuple[int, float]:
+        if pool.spec.minimum and pool.used < (minimum := self._minimum(pool)):
+            return 0, pool.used / minimum
+        return (1, pool.power / pool.spec.weight) if pool.spec.weight else (2, pool.power)
+
+
+def _job_need(job: Job) -> tuple[float, float]:
+    return job.power / 2**job.priority, job.submitted

@@ -1,0 +1,116 @@
+"""Nodes, jobs and tasks, as far as a scheduler may know them: no speeds and no run times."""
+
+import enum
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+
+from yarn_policies.speed import Kind
+
+__all__ = ["Attempt", "Job", "Locality", "Node", "Task"]
+
+
+class Locality(enum.IntEnum):
+    NODE = 0  # Also that of a task that reads no block.
+    RACK = 1
+    REMOTE = 2
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    name: str
+    rack: str
+    slots: int
+    used: int = 0
+
+    @property
+    def free(self) -> int:
+        return self.slots - self.used
+
+
+@dataclass(eq=False, slots=True)
+class Task:
+    job: "Job"
+    kind: Kind
+    size: float | None = None
+    replicas: tuple[Node, ...] = ()
+    is_waiting: bool = False
+    attempts: list["Attempt"] = field(default_factory=list)  # The live ones.
+
+    def locality(self, node: Node) -> Locality:
+        if not self.replicas or node in self.replicas:
+            return Locality.NODE
+        is_near = any(replica.rack == node.rack for replica in self.replicas)
+        return Locality.RACK if is_near else Locality.REMOTE
+
+
+@dataclass(eq=False, slots=True)
+class Attempt:
+    task: Task
+    node: Node
+    started: float
+    is_backup: bool
+    power: float  # Its slots, at the speed that its scheduler put on them.
+
+
+@dataclass(eq=False, slots=True)
+class Job:
+    name: str
+    submitted: float = 0
+    user: str = ""
+    queue: str = "default"
+    priority: int = 0  # Higher goes first.
+    task_slots: int = 1  # More than one for a large-memory task.
+
+    waiting: int = field(default=0, init=False)  # Tasks.
+    power: float = field(default=0, init=False)  # Of its attempts.
+    locality: Locality = field(default=Locality.NODE, init=False)  # Of its last launch.
+    # Since when its scheduler has passed it over. A launch clears this.
+    skipped_at: float | None = field(default=None, init=False)
+    # A task stays in these after it has started, until it is next looked at.
+    _all: deque[Task] = field(default_factory=deque, init=False)
+    _near: dict[Node | str, deque[Task]] = field(
+        default_factory=lambda: defaultdict(deque), init=False
+    )
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """In first-in, first-out order."""
+        return -self.priority, self.submitted
+
+    @property
+    def data_nodes(self) -> list[Node]:
+        """Those that may hold the input of a waiting task."""
+        return [place for place in self._near if isinstance(place, Node)]
+
+    def nearest(self, node: Node) -> tuple[Task, Locality]:
+        """The waiting task that reads from nearest to `node`. There must be one."""
+        for place, locality in ((node, Locality.NODE), (node.rack, Locality.RACK)):
+            if place in self._near:
+                if task := _first_waiting(self._near[place]):
+                    return task, locality
+                del self._near[place]
+        task = _first_waiting(self._all)
+        if task is None:
+            raise LookupError(f"no task of {self.name} is waiting")
+        return task, Locality.REMOTE if task.replicas else Locality.NODE
+
+    def enqueue(self, task: Task) -> None:
+        task.is_waiting = True
+        self.waiting += 1
+        self._all.append(task)
+        for replica in task.replicas:
+            self._near[replica].append(task)
+            self._near[replica.rack].append(task)
+
+    def dequeue(self, task: Task) -> None:
+        task.is_waiting = False
+        self.waiting -= 1
+        if not self.waiting:
+            self._all.clear()
+            self._near.clear()
+
+
+def _first_waiting(tasks: deque[Task]) -> Task | None:
+    while tasks and not tasks[0].is_waiting:
+        tasks.popleft()
+    return tasks[0] if tasks else None

@@ -1,0 +1,109 @@
+"""What a scheduler remembers of the tasks that have finished."""
+
+import enum
+from collections import Counter, deque
+from collections.abc import Collection, Hashable
+from typing import NamedTuple
+
+from yarn_policies.speed.estimate import Sample, Speed, estimate
+
+__all__ = ["Finished", "History", "Kind"]
+
+_TASKS_A_NODE = 40  # Remembered, on average. Older ones go, so a mended node is trusted again.
+_RENEWAL = 8  # Speeds are fitted again when one in so many tasks is new: a fixed cost a task.
+_ERRORS = 2.5  # A node counts as ordinary unless it differs by so many standard errors,
+_SLIGHT = 0.1  # and by this much.
+_STAGES = 4096  # Whose own phase weights are remembered.
+_THIRDS = (1 / 3, 1 / 3, 1 / 3)
+
+
+class Kind(str, enum.Enum):
+    MAP = "map"
+    REDUCE = "reduce"
+
+
+class Finished(NamedTuple):
+    """A successful attempt."""
+
+    job: Hashable
+    kind: Kind
+    node: str
+    seconds: float  # A reduce's wait for the maps is no part of this.
+    size: float | None = None  # Its input, in a unit that is the same within its job.
+    is_local: bool | None = None  # A remote read is slower, which is not the node's fault.
+    phases: tuple[float, float, float] | None = None  # A reduce's copy, sort and reduce seconds.
+
+    @property
+    def sample(self) -> Sample:
+        return Sample(self.node, (self.job, self.kind, self.is_local), self.seconds, self.size)
+
+
+class History:
+    def __init__(self, nodes: Collection[str], *, window: int | None = None) -> None:
+        """`window` is how many tasks of each kind the speeds rest on."""
+        window = window or _TASKS_A_NODE * len(nodes)
+        self.work = Counter(dict.fromkeys(nodes, 0))  # Tasks finished: LATE's measure of a node.
+        self._kinds = {kind: _Learner(window) for kind in Kind}
+        self._phases: dict[Hashable, list[float]] = {}
+        self._all_phases = [0.0, 0.0, 0.0]
+
+    def record(self, finished: Finished) -> None:
+        self.work[finished.node] += 1
+        self._kinds[finished.kind].add(finished.sample)
+        if finished.phases and (total := sum(finished.phases)) > 0:
+            own = self._phases.setdefault(finished.job, [0.0, 0.0, 0.0])
+            for phase, seconds in enumerate(finished.phases):
+                own[phase] += seconds / total
+                self._all_phases[phase] += seconds / total
+            if len(self._phases) > _STAGES:
+                del self._phases[next(iter(self._phases))]
+
+    def speeds(self, kind: Kind) -> dict[str, float]:
+        """Of the nodes that surely differ from the median one. A new dict when they change."""
+        return self._kinds[kind].current()
+
+    def speed(self, node: str, kind: Kind) -> float:
+        return self.speeds(kind).get(node, 1.0)
+
+    def usual_seconds(self, kind: Kind) -> float | None:
+        """The mean time of a recent task."""
+        return self._kinds[kind].mean_seconds
+
+    def phase_weights(self, job: Hashable) -> tuple[float, ...]:
+        """The shares of a reduce's time: by its job's finished reduces, else by all, else equal."""
+        shares = self._phases.get(job, self._all_phases)
+        total = sum(shares)
+        return tuple(share / total for share in shares) if total else _THIRDS
+
+
+class _Learner:
+    """Fits only when asked, so that a scheduler that ignores speeds does not pay for them."""
+
+    def __init__(self, window: int) -> None:
+        self._samples: deque[Sample] = deque(maxlen=max(window, 1))
+        self._seconds = 0.0
+        self._new = 0
+        self._speeds: dict[str, float] = {}
+
+    @property
+    def mean_seconds(self) -> float | None:
+        return self._seconds / len(self._samples) if self._samples else None
+
+    def add(self, sample: Sample) -> None:
+        if len(self._samples) == self._samples.maxlen:
+            self._seconds -= self._samples[0].seconds
+        self._samples.append(sample)
+        self._seconds += sample.seconds
+        self._new += 1
+
+    def current(self) -> dict[str, float]:
+        if self._new * _RENEWAL > len(self._samples):
+            fitted = estimate(self._samples).items()
+            self._speeds = {node: speed.factor for node, speed in fitted if _differs(speed)}
+            self._new = 0
+        return self._speeds
+
+
+def _differs(speed: Speed) -> bool:
+    low, high = speed.bounds(_ERRORS)
+    return not low <= 1 <= high and abs(speed.factor - 1) > _SLIGHT
