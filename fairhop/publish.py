@@ -39,11 +39,10 @@ def publish(site: Site, settings: Settings) -> Publication:
     if not publishers:
         raise FairhopError(f"no scheduler plugin reads facts about {site.platform}")
     for publisher in publishers:
+        evidence = Evidence(site, (*publisher.needs_complete, *publisher.may_use), shared)
         try:
-            if not site.is_complete(*publisher.needs_complete):
-                gaps = (gap for key in publisher.needs_complete for gap in site.section(key).gaps)
-                raise FairhopError("; ".join(dict.fromkeys(gaps)))
-            evidence = Evidence(site, (*publisher.needs_complete, *publisher.may_use), shared)
+            if gaps := evidence.gaps(*publisher.needs_complete):
+                raise FairhopError("; ".join(gaps))
             publication.contents[publisher.key] = publisher.facts(evidence, settings)
         except FairhopError as error:
             publication.left_out[publisher.key.name] = str(error)

@@ -1,6 +1,6 @@
 """Hands a speculator's backups to the nodes that the scheduler had no task for."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import cast
 
@@ -30,10 +30,10 @@ class Backups:
         ]
         found.sort(key=lambda backup: -backup.seconds_left)
         self._wanted = {cast(Task, backup.of.task): None for backup in found}
-        progress: Counter[str] = Counter()
+        progress: dict[str, float] = defaultdict(float)
         for stage in stages if found else ():
             for each in stage.running:
-                progress[each.node] += each.score  # type: ignore[assignment]
+                progress[each.node] += each.score
         kinds = {task.kind for task in self._wanted}
         self._slow = {kind: self._speculator.slow_nodes(kind, progress) for kind in kinds}
 

@@ -39,11 +39,9 @@ class Finished(NamedTuple):
 
 
 class History:
-    def __init__(self, nodes: Collection[str], *, window: int | None = None) -> None:
-        """`window` is how many tasks of each kind the speeds rest on."""
-        window = window or _TASKS_A_NODE * len(nodes)
+    def __init__(self, nodes: Collection[str]) -> None:
         self.work = Counter(dict.fromkeys(nodes, 0))  # Tasks finished: LATE's measure of a node.
-        self._kinds = {kind: _Learner(window) for kind in Kind}
+        self._kinds = {kind: _Learner(_TASKS_A_NODE * len(nodes)) for kind in Kind}
         self._phases: dict[Hashable, list[float]] = {}
         self._all_phases = [0.0, 0.0, 0.0]
 

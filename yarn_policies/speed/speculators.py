@@ -45,13 +45,12 @@ class Backup(NamedTuple):
     """A task that deserves one, because `measure` is below `threshold`."""
 
     of: Running
-    measure: float
+    measure: float  # Its progress, or its rate of progress, as the speculator compares them.
     threshold: float
     seconds_left: float  # Infinite, for a task that has made no progress.
 
 
 class Speculator(abc.ABC):
-    measure: ClassVar[str]  # What a Backup's measure is, in a few words.
     cap: ClassVar[float] = 1.0  # The share of all slots that backups may hold.
 
     def __init__(self, history: History, *, patience: float = 60) -> None:
@@ -71,7 +70,7 @@ class Speculator(abc.ABC):
 
 
 class NoBackups(Speculator):
-    measure, cap = "nothing", 0.0
+    cap = 0.0
 
     def backups(self, stage: Stage) -> list[Backup]:
         return []
@@ -79,8 +78,6 @@ class NoBackups(Speculator):
 
 class TwentyPercent(Speculator):
     """Hadoop 1: any task whose score is 0.2 behind the average of its kind, on any node."""
-
-    measure = "progress"
 
     def backups(self, stage: Stage) -> list[Backup]:
         tasks = len(stage.running) + len(stage.finished) + stage.waiting
@@ -101,7 +98,7 @@ class Late(Speculator):
     done least. Finished tasks count among the rates, or a job's last task could never be slow.
     """
 
-    measure, cap = "progress a second", 0.1
+    cap = 0.1
 
     def backups(self, stage: Stage) -> list[Backup]:
         if not any(map(self._is_ripe, stage.running)):
@@ -138,8 +135,6 @@ class InformedLate(Late):
     for being large. Nodes are slow by their learnt speed, for maps and for reduces apart. And a
     backup is made only if it would finish first.
     """
-
-    measure = "progress a second, for its size"
 
     def backups(self, stage: Stage) -> list[Backup]:
         slow = super().backups(stage)
