@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Collection, Iterable
 
-__all__ = ["count", "did_you_mean", "percent", "printable", "quoted", "some"]
+__all__ = ["chance", "count", "did_you_mean", "percent", "printable", "quoted", "some"]
 
 
 def count(number: int, noun: str) -> str:
@@ -14,6 +14,11 @@ def percent(share: float | None) -> str:
     if share is None:
         return "unknown"
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+
+
+def chance(probability: float) -> str:
+    """Never rounded up to certainty."""
+    return ">99.9%" if 0.999 < probability <= 1 else percent(probability)
 
 
 def some(names: Collection[str], limit: int = 8) -> str:

@@ -52,4 +52,23 @@ OPTIONS = [
         "Overuse hurts when what a user takes beyond its allocation is at least this share of "
         "the vcores of the nodes that it is on.",
     ),
+    duration_option("yarn_history_window", "24h", "How far back finished jobs are read."),
+    cfg.IntOpt(
+        "yarn_history_tasks",
+        default=10_000,
+        min=10,
+        help="About how many of their tasks are read, at two calls each. Allow five a node.",
+    ),
+    cfg.FloatOpt(
+        "yarn_slow_node",
+        default=0.8,
+        min=0.01,
+        max=0.99,
+        help="A node is slow at this share of the median node's speed, or less.",
+    ),
+    duration_option(
+        "yarn_straggler_patience",
+        "60s",
+        "How long a task runs before it is judged, and the least delay that counts as skew.",
+    ),
 ]

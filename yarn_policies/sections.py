@@ -17,6 +17,7 @@ __all__ = [
     "MANAGER_SETTINGS",
     "METERS",
     "NODE_SETTINGS",
+    "OF_CLUSTER",
     "PARTITIONS",
     "PLATFORM",
     "QUEUES",
@@ -196,3 +197,14 @@ NODE_SETTINGS = SectionKey("yarn.node_settings", Configuration)
 JAR = SectionKey("yarn.containment", Jar)
 CONTAINERS = SectionKey("yarn.containers", Placed)
 SPELLS = SectionKey("yarn.spells", Spell)
+OF_CLUSTER = (
+    CLUSTER,
+    PARTITIONS,
+    WORKERS,
+    QUEUES,
+    APPLICATIONS,
+    METERS,
+    MANAGER_SETTINGS,
+    NODE_SETTINGS,
+    JAR,
+)

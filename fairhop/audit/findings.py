@@ -69,7 +69,13 @@ class NotChecked(msgspec.Struct, frozen=True, kw_only=True):
 class Column(msgspec.Struct, frozen=True):
     key: str
     title: str
-    kind: Literal["name", "text", "number", "share", "factor", "amounts"] = "text"
+    kind: Literal["name", "text", "number", "share", "chance", "factor", "speed", "amounts"] = (
+        "text"
+    )
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind not in ("name", "text", "amounts")
 
 
 class Table(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,6 +1,7 @@
 """What commands share: exit statuses, error handling, and the common arguments."""
 
 import argparse
+import contextlib
 import enum
 import logging
 import sys
@@ -34,6 +35,7 @@ __all__ = [
     "collect",
     "emit",
     "fails",
+    "guard_inputs",
     "open_store",
     "read_settings",
 ]
@@ -144,16 +146,18 @@ def collect(args: argparse.Namespace, values: Settings) -> Snapshot:
     """Read every source that the command line names."""
     sources = [source() for source in plugins.load("sources").values()]
     requested = [source for source in sources if source.is_requested(args)]
-    saved, output = args.snapshot, args.output
-    for path, what in (
-        (saved, "snapshot that is being read"),
-        (values["containment_file"], "rules"),
-    ):
-        if path and output and output.is_file() and output.resolve() == Path(path).resolve():
-            raise UsageError(f"-o {output} would overwrite the {what}")
+    trace = getattr(args, "trace", None)
+    guard_inputs(args.output, snapshot=args.snapshot, rules=values["containment_file"], trace=trace)
     if not requested:
         raise UsageError(f"name a source: {', '.join(source.usage for source in sources)}")
     return Snapshot([site for source in requested for site in source.collect(args, values)])
+
+
+def guard_inputs(output: Path | None, **inputs: str | Path | None) -> None:
+    for what, path in inputs.items():
+        with contextlib.suppress(OSError):
+            if path and output and output.is_file() and output.samefile(path):
+                raise UsageError(f"-o {output} would overwrite the {what} being read")
 
 
 def open_store(values: Settings, *, writable: bool) -> "Store":

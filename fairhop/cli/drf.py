@@ -8,7 +8,7 @@ from fairhop import units
 from fairhop.cli import _drf_file, command
 from fairhop.cli._drf_file import Question
 from fairhop.cli.command import Command, Exit
-from fairhop.errors import FairhopError, UsageError
+from fairhop.errors import FairhopError
 from fairhop.policy import drf
 from fairhop.report import json
 from fairhop.report.terminal import paragraph, table
@@ -35,8 +35,7 @@ class DrfCommand(Command):
 
     def take_action(self, parsed_args: argparse.Namespace) -> Exit:
         args = parsed_args
-        if args.output and args.output.is_file() and args.output.resolve() == args.file.resolve():
-            raise UsageError(f"-o {args.output} would overwrite the file that is being read")
+        command.guard_inputs(args.output, file=args.file)
         question = _drf_file.read(args.file)
         try:
             if args.fluid:

@@ -20,7 +20,7 @@ from fairhop.audit import (
 )
 from fairhop.report.terminal import paragraph
 from fairhop.units import format_amount, format_amounts, format_duration
-from fairhop.words import count, percent
+from fairhop.words import chance, count, percent
 
 __all__ = [
     "active_tenants",
@@ -99,6 +99,10 @@ def cell_text(column: Column, row: dict[str, Any]) -> str:
             return percent(value)
         case "factor":
             return f"{value:,.1f}x"
+        case "chance":
+            return chance(value)
+        case "speed":
+            return f"{value:.2f}"
         case "amounts":
             return format_amounts(value)
     return evidence_text(value)

@@ -8,7 +8,7 @@ from fairhop.report.terminal import paragraph, table
 from fairhop.units import format_amounts, resource_label
 from fairhop.words import percent
 
-__all__ = ["render"]
+__all__ = ["render", "table_text"]
 
 _MOST_ROWS = 30
 
@@ -32,12 +32,12 @@ def _blocks(report: Report) -> Iterator[str]:
         headers = ["Tenant", ">Workloads", ">Hosts", ">Broadness", ">Share", "of", "Holds"]
         yield table(headers, (_tenant(tenant, len(report.sites) > 1) for tenant in tenants))
     for figures in report.tables:
-        yield _table(figures, summary.table_title(figures, report))
+        yield table_text(figures, summary.table_title(figures, report))
 
 
-def _table(figures: Table, title: str) -> str:
+def table_text(figures: Table, title: str) -> str:
     rows, rest = summary.shown_rows(figures, _MOST_ROWS)
-    headers = [">" * (c.kind in ("number", "share", "factor")) + c.title for c in figures.columns]
+    headers = [">" * c.is_numeric + c.title for c in figures.columns]
     cells = ([summary.cell_text(column, row) for column in figures.columns] for row in rows)
     parts = [paragraph(title), paragraph(figures.note), table(headers, cells), rest]
     return "\n".join(filter(None, parts))

@@ -26,6 +26,10 @@ class Reading(Generic[_T]):
     def failed(self) -> bool:
         return bool(self.gaps) and not self.found
 
+    def update(self, other: "Reading[_T]") -> None:
+        self.found |= other.found
+        self.gaps += other.gaps
+
     @contextlib.contextmanager
     def attempt(self, what: str) -> Iterator[None]:
         """Turn a failed call into a gap. What was read before it is kept."""

@@ -48,10 +48,9 @@ def test_swim_however_it_was_saved(write, text):
 def test_rumen_gives_each_success_without_its_wait_for_the_maps(write):
     text = rumen_job("second", submitTime=5000, priority="HIGH", queue="etl") + rumen_job("j")
     first, second = traces.read(write("t", text))
-    assert second[:5] == ("second", 5, "", "etl", 1)
-    assert first.tasks == [
+    assert (second.id, second.submitted, second.queue, second.priority) == ("second", 5, "etl", 1)
+    assert [(task.id, timed) for task, timed in first.successes()] == [
         ("m0", Finished("j", Kind.MAP, "b", 10, 64, is_local=True)),
-        ("m1", None),
         ("r0", Finished("j", Kind.REDUCE, "c", 10, 9, phases=(6, 1, 3))),
     ]
 
@@ -88,4 +87,4 @@ def test_the_public_traces():
     assert len(traces.read(DATA / "swim" / "FB-2009_samples_24_times_1hr_0.tsv")) == 5894
     jobs = traces.read(DATA / "yarn" / "sls-2jobs2min-rumen-jh.json")
     assert [len(job.tasks) for job in jobs] == [96, 96]
-    assert len({task.success.node for job in jobs for task in job.tasks}) == 4
+    assert len({task.success.host for job in jobs for task in job.tasks}) == 4

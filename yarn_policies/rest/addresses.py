@@ -9,34 +9,34 @@ from urllib.parse import urlsplit
 from fairhop.errors import UsageError
 from fairhop.words import quoted
 
-__all__ = ["AllowedHosts", "manager_urls"]
+__all__ = ["AllowedHosts", "daemon_url", "manager_urls"]
 
 _DEFAULT_PORT = 8088
 _HOST = r"[A-Za-z0-9_.-]+|\[[0-9A-Fa-f:.]+\]"
 _NUMBERS = re.compile(r"\d[\d.*?\[\]-]*")
-_PAGE = re.compile(r"(/ws/v1.*|/cluster(/.*)?|/ui2(/.*)?|/+)$")
+_PAGE = re.compile(r"(/ws/v1.*|/cluster(/.*)?|/(ui2|jobhistory)(/.*)?|/+)$")
 
 
 def manager_urls(text: str) -> list[str]:
     """Read `URL[,URL]`. A bare host, and an address copied from a browser, will do."""
-    urls = [_manager_url(word) for word in re.split(r"[,\s]+", text) if word]
+    urls = [daemon_url(word, "--yarn", _DEFAULT_PORT) for word in re.split(r"[,\s]+", text) if word]
     if not urls:
         raise UsageError("--yarn needs a URL, such as http://rm1:8088")
     return list(dict.fromkeys(urls))
 
 
-def _manager_url(word: str) -> str:
+def daemon_url(word: str, flag: str, default_port: int) -> str:
     if "@" in word:  # Not quoted, as it may hold a password.
-        raise UsageError("a --yarn URL takes no user or password; see --yarn-user")
+        raise UsageError(f"a {flag} URL takes no user or password; see --yarn-user")
     is_bare = "://" not in word
     try:
         parts = urlsplit(f"http://{word}" if is_bare else word)
-        port = f":{_DEFAULT_PORT}" if parts.port is None and is_bare else ""
+        port = f":{default_port}" if parts.port is None and is_bare else ""
         if parts.scheme in ("http", "https") and re.fullmatch(rf"({_HOST})(:\d+)?", parts.netloc):
             return f"{parts.scheme}://{parts.netloc.lower()}{port}{_PAGE.sub('', parts.path)}"
     except ValueError:
         pass
-    raise UsageError(f"{quoted(word)} is not a URL such as http://rm1:8088")
+    raise UsageError(f"{quoted(word)} is not a URL such as http://host:{default_port}")
 
 
 class AllowedHosts:

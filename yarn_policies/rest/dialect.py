@@ -22,14 +22,14 @@ _UNITS = {
 _JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.)+\w*(?:Exception|Error): ")
 _HINTS = {
     401: "it accepts neither simple authentication nor our Kerberos ticket",
-    404: "is this the web address of a ResourceManager?",
+    404: "is this the web address of {}?",
 }
 
 
-def parse(answer: Answer, read: Callable[[Any], _T]) -> _T:
+def parse(answer: Answer, read: Callable[[Any], _T], daemon: str = "a ResourceManager") -> _T:
     """Apply `read` to the JSON of a successful answer, or raise CallError."""
     if not 200 <= answer.status < 300:
-        raise _refusal(answer)
+        raise _refusal(answer, daemon)
     try:
         body = loads(answer.content)
     except (ValueError, RecursionError):
@@ -95,7 +95,7 @@ def amounts(resource: Mapping[str, Any]) -> Amounts:
     return renamed(values)
 
 
-def _refusal(answer: Answer) -> CallError:
+def _refusal(answer: Answer, daemon: str) -> CallError:
     """Only Hadoop's own error has a status: a proxy's 404 says nothing of what was asked for."""
     status, text = answer.status, answer.content[:4000].decode(errors="replace")
     if 300 <= status < 400:
@@ -113,7 +113,7 @@ def _refusal(answer: Answer) -> CallError:
     complaint = printable(" ".join(_JAVA_CLASS.sub("", text).split()))[:200].rstrip(".")
     problem = f"answered {status}" + (f" ({complaint})" if complaint else "")
     if name is None and status in _HINTS:
-        problem += f": {_HINTS[status]}"
+        problem += f": {_HINTS[status].format(daemon)}"
     if name and "does not have privilege" in text:
         return CallError(problem, 403)  # Sent as a 500 or a 503, by the release.
     # Hadoop also answers 404 for any IOException.

@@ -1,22 +1,28 @@
 """A YARN cluster, or its configuration folder, as a Snapshot source."""
 
 import argparse
+from collections.abc import Collection
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fairhop.cli.command import argument_type
-from fairhop.errors import UsageError
+from fairhop.errors import FairhopError, UsageError
 from fairhop.settings import Settings
 from fairhop.snapshot import Site
+from fairhop.snapshot.reading import Reading
 from fairhop.snapshot.source import Source
 from fairhop.units import parse_count
 
 if TYPE_CHECKING:
+    from yarn_policies.jobs import Job
     from yarn_policies.rest.manager import ResourceManager
     from yarn_policies.rest.node_managers import NodeManagers
+    from yarn_policies.rest.transport import Http
 
 __all__ = ["YarnSource"]
 
 _MOST_NODES = 1_000_000
+_HISTORY_PORT = 19888
 
 
 class _Joined(argparse.Action):
@@ -30,7 +36,7 @@ class _Joined(argparse.Action):
 class YarnSource(Source):
     usage = "--yarn URL[,URL], --hadoop-conf DIR"
 
-    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+    def add_connection_arguments(self, parser: argparse.ArgumentParser) -> None:
         add = parser.add_argument
         add(
             "--yarn",
@@ -40,6 +46,16 @@ class YarnSource(Source):
         )
         add("--yarn-user", metavar="NAME", help="who to be under simple authentication")
         add("--yarn-ca-file", metavar="FILE", help="the authorities to trust for https")
+
+    def add_history_arguments(self, parser: argparse.ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--yarn-history", metavar="URL", help="read finished jobs from this JobHistory server")
+        add("--trace", type=Path, metavar="FILE", help="read finished jobs from this Rumen trace")
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        self.add_connection_arguments(parser)
+        self.add_history_arguments(parser)
+        add = parser.add_argument
         add(
             "--yarn-node-hosts",
             action=_Joined,
@@ -55,9 +71,44 @@ class YarnSource(Source):
         )
 
     def is_requested(self, args: argparse.Namespace) -> bool:
-        return args.yarn is not None or args.hadoop_conf is not None
+        return args.yarn is not None or args.hadoop_conf is not None or _has_history(args)
 
     def collect(self, args: argparse.Namespace, settings: Settings) -> list[Site]:
+        from yarn_policies.jobs import JOBS
+        from yarn_policies.source import mapreduce
+
+        finished = self.read_finished(args, settings)
+        if args.yarn is not None or args.hadoop_conf is not None:
+            site = self._cluster(args, settings)
+        elif finished.failed:
+            raise FairhopError(finished.gaps[0])
+        else:
+            site = mapreduce.site_of_jobs(args.yarn_history or args.trace.name)
+        if _has_history(args):
+            finished.save(site, JOBS)
+        else:
+            site.put_not_configured(JOBS, "finished jobs are read only with --yarn-history")
+        return [site]
+
+    def read_finished(
+        self, args: argparse.Namespace, settings: Settings, names: Collection[str] = ()
+    ) -> "Reading[Job]":
+        """The trace's jobs, and the history server's: those named, or else its newest."""
+        from yarn_policies.rest.addresses import daemon_url
+        from yarn_policies.rest.job_server import JobServer
+        from yarn_policies.source import mapreduce
+
+        read: Reading[Job] = Reading() if args.trace is None else mapreduce.read_trace(args.trace)
+        if args.yarn_history is not None:
+            url = daemon_url(args.yarn_history, "--yarn-history", _HISTORY_PORT)
+            server = JobServer.history(_transport(args, settings), url)
+            if names:
+                read.update(mapreduce.read_named(server, names, settings))
+            else:
+                read.update(mapreduce.read_recent(server, settings))
+        return read
+
+    def _cluster(self, args: argparse.Namespace, settings: Settings) -> Site:
         from yarn_policies.source import offline
 
         if args.yarn is not None and args.node_count is not None:
@@ -66,7 +117,7 @@ class YarnSource(Source):
             raise UsageError("--hadoop-conf needs a folder, such as /etc/hadoop/conf")
         files = None if args.hadoop_conf is None else offline.Files(args.hadoop_conf)
         if files and args.yarn is None:
-            return [offline.collect(files, args.node_count)]
+            return offline.collect(files, args.node_count)
 
         from yarn_policies.source import collector, recollection
 
@@ -74,21 +125,15 @@ class YarnSource(Source):
         nodes = self._node_managers(args, settings, manager)
         site = collector.collect(manager, settings, node_managers=nodes, files=files)
         recollection.add_if_possible(site, manager, settings)
-        return [site]
+        return site
 
     def connect(
         self, args: argparse.Namespace, settings: Settings, *, writable: bool = False
     ) -> "ResourceManager":
         from yarn_policies.rest.addresses import manager_urls
         from yarn_policies.rest.manager import ResourceManager
-        from yarn_policies.rest.transport import Http
 
-        urls = manager_urls(args.yarn)
-        http = Http(
-            user=args.yarn_user or settings["yarn_user"],
-            ca_file=args.yarn_ca_file or settings["yarn_ca_file"],
-            timeout=settings["api_timeout"],
-        )
+        urls, http = manager_urls(args.yarn), _transport(args, settings)
         wait = settings["yarn_failover_wait"]
         return ResourceManager(urls, http, failover_wait=wait, writable=writable)
 
@@ -102,6 +147,20 @@ class YarnSource(Source):
         allowed = AllowedHosts(settings["yarn_node_hosts"] if given is None else given.split(","))
         scheme = manager.urls[0].partition(":")[0]
         return NodeManagers(manager.transport, allowed, scheme) if allowed else None
+
+
+def _has_history(args: argparse.Namespace) -> bool:
+    return args.yarn_history is not None or args.trace is not None
+
+
+def _transport(args: argparse.Namespace, settings: Settings) -> "Http":
+    from yarn_policies.rest.transport import Http
+
+    return Http(
+        user=args.yarn_user or settings["yarn_user"],
+        ca_file=args.yarn_ca_file or settings["yarn_ca_file"],
+        timeout=settings["api_timeout"],
+    )
 
 
 def _node_count(text: str) -> int:

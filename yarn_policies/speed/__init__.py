@@ -12,12 +12,14 @@ from yarn_policies.speed.speculators import (
     Stage,
     TwentyPercent,
 )
+from yarn_policies.speed.verdicts import Judgement, Verdict, judge
 
 __all__ = [
     "Backup",
     "Finished",
     "History",
     "InformedLate",
+    "Judgement",
     "Kind",
     "Late",
     "NoBackups",
@@ -27,5 +29,7 @@ __all__ = [
     "Speed",
     "Stage",
     "TwentyPercent",
+    "Verdict",
     "estimate",
+    "judge",
 ]

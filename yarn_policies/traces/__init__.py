@@ -4,15 +4,16 @@ from pathlib import Path
 
 from fairhop import files
 from fairhop.errors import FairhopError
+from yarn_policies.jobs import Job
 from yarn_policies.traces import _rumen, _swim
-from yarn_policies.traces._records import RecordedJob, RecordedTask, SizedJob
+from yarn_policies.traces._swim import SizedJob
 
-__all__ = ["RecordedJob", "RecordedTask", "SizedJob", "read"]
+__all__ = ["SizedJob", "read"]
 
 _MAX_BYTES = 2**29
 
 
-def read(path: Path) -> list[RecordedJob] | list[SizedJob]:
+def read(path: Path) -> list[Job] | list[SizedJob]:
     """A Rumen trace, or a SWIM workload, by what it looks like. In the order of submission."""
     text = files.read_text(path, _MAX_BYTES)
     try:

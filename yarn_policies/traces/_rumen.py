@@ -7,13 +7,14 @@ from typing import Annotated, Literal
 import msgspec
 
 from fairhop.errors import FairhopError
-from yarn_policies.speed import Finished, Kind
-from yarn_policies.traces._records import RecordedJob, RecordedTask
+from yarn_policies.jobs import Attempt, Job, Outcome, Task
+from yarn_policies.speed import Kind
 
 __all__ = ["parse"]
 
 _Long = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 _SPACE = re.compile(r"\s*")
+_OUTCOMES = {"SUCCESS": Outcome.SUCCEEDED, "FAILED": Outcome.FAILED, "KILLED": Outcome.KILLED}
 _PRIORITIES = {"VERY_LOW": -2, "LOW": -1, "HIGH": 1, "VERY_HIGH": 2}
 
 
@@ -43,12 +44,13 @@ class _Job(msgspec.Struct, rename="camel"):
     submit_time: _Long = msgspec.field()
     map_tasks: list[_Task] = []
     reduce_tasks: list[_Task] = []
+    job_name: str | None = None
     user: str | None = None
     queue: str | None = None
     priority: str | None = None
 
 
-def parse(text: str) -> list[RecordedJob]:
+def parse(text: str) -> list[Job]:
     jobs, decoder, end = [], json.JSONDecoder(), 0
     while (start := _skip_space(text, end)) < len(text):
         try:
@@ -73,49 +75,39 @@ def _line(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
 
 
-def _job(job: _Job) -> RecordedJob:
-    maps = [(task, _success(task)) for task in job.map_tasks]
-    maps_done = max((attempt.finish_time for _, attempt in maps if attempt), default=0)
-    tasks = [RecordedTask(task.id, _map(job.id, task, a) if a else None) for task, a in maps]
-    for task in job.reduce_tasks:
-        attempt = _success(task)
-        tasks.append(
-            RecordedTask(task.id, _reduce(job.id, attempt, maps_done) if attempt else None)
-        )
-    priority = _PRIORITIES.get(job.priority or "", 0)
-    return RecordedJob(
-        job.id, job.submit_time / 1000, job.user or "", job.queue or "default", priority, tasks
+def _job(job: _Job) -> Job:
+    maps = [_task(task, Kind.MAP) for task in job.map_tasks]
+    return Job(
+        id=job.id,
+        name=job.job_name or "",
+        user=job.user or "",
+        queue=job.queue or "default",
+        priority=_PRIORITIES.get(job.priority or "", 0),
+        submitted=job.submit_time / 1000,
+        maps_done=max((success.ended for task in maps if (success := task.success)), default=0),
+        tasks=(*maps, *(_task(task, Kind.REDUCE) for task in job.reduce_tasks)),
     )
 
 
-def _success(task: _Task) -> _Attempt | None:
-    """The last: a map is run again if its node is lost."""
-    good = [a for a in task.attempts if a.result == "SUCCESS" and 0 <= a.start_time < a.finish_time]
-    return max(good, key=lambda attempt: attempt.finish_time, default=None)
-
-
-def _host(attempt: _Attempt) -> str:
-    return (attempt.host_name or "").rpartition("/")[2]
-
-
-def _map(job: str, task: _Task, attempt: _Attempt) -> Finished:
+def _task(task: _Task, kind: Kind) -> Task:
     holders = {place.layers[-1] for place in task.preferred_locations or () if place.layers}
-    seconds = (attempt.finish_time - attempt.start_time) / 1000
-    size = task.input_bytes if task.input_bytes >= 0 else None
-    is_local = _host(attempt) in holders if holders else None
-    return Finished(job, Kind.MAP, _host(attempt), seconds, size, is_local)
+    ended = [
+        a for a in task.attempts if a.result in _OUTCOMES and 0 <= a.start_time < a.finish_time
+    ]
+    shuffled = max((attempt.reduce_shuffle_bytes for attempt in ended), default=-1)
+    size = task.input_bytes if kind is Kind.MAP else shuffled
+    attempts = tuple(_attempt(attempt, holders) for attempt in ended)
+    return Task(id=task.id, kind=kind, attempts=attempts, size=size if size >= 0 else None)
 
 
-def _reduce(job: str, attempt: _Attempt, maps_done: int) -> Finished:
-    """Until the maps were done it could only wait for them."""
-    copied, merged, end = attempt.shuffle_finished, attempt.sort_finished, attempt.finish_time
-    has_phases = attempt.start_time <= copied <= merged <= end
-    start = attempt.start_time
-    if start < maps_done < end:
-        start = min(maps_done, copied) if has_phases else maps_done
-    phases = ((copied - start) / 1000, (merged - copied) / 1000, (end - merged) / 1000)
-    size = attempt.reduce_shuffle_bytes if attempt.reduce_shuffle_bytes >= 0 else None
-    seconds = (end - start) / 1000
-    return Finished(
-        job, Kind.REDUCE, _host(attempt), seconds, size, phases=phases if has_phases else None
+def _attempt(attempt: _Attempt, holders: set[str]) -> Attempt:
+    host = (attempt.host_name or "").rpartition("/")[2]
+    return Attempt(
+        host=host,
+        outcome=_OUTCOMES[attempt.result or ""],
+        started=attempt.start_time / 1000,
+        ended=attempt.finish_time / 1000,
+        copied=attempt.shuffle_finished / 1000 if attempt.shuffle_finished > 0 else None,
+        merged=attempt.sort_finished / 1000 if attempt.sort_finished > 0 else None,
+        is_local=host in holders if holders else None,
     )

@@ -1,15 +1,25 @@
 """SWIM's workloads: a job a line, with its time and the bytes that it read, shuffled and wrote."""
 
 import re
+from typing import NamedTuple
 
 from fairhop.errors import FairhopError
 from fairhop.words import quoted
-from yarn_policies.traces._records import SizedJob
 
-__all__ = ["parse"]
+__all__ = ["SizedJob", "parse"]
 
 _NUMBER = re.compile(r"[0-9]{1,18}(\.[0-9]{1,9})?")
 _FIELDS = ("name", "submission", "gap", "input", "shuffle", "output")
+
+
+class SizedJob(NamedTuple):
+    """SWIM gives bytes, and no tasks."""
+
+    id: str
+    submitted: float  # In seconds.
+    input: int
+    shuffle: int
+    output: int
 
 
 def parse(text: str) -> list[SizedJob]:

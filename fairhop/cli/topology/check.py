@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from fairhop.audit import Finding
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
-from fairhop.cli.topology._output import refuse_to_overwrite
 from fairhop.report import json
 from fairhop.report.terminal import paragraph
 from fairhop.words import printable
@@ -44,7 +43,7 @@ class CheckCommand(Command):
         from fairhop import topology
         from fairhop.topology import checks
 
-        refuse_to_overwrite(parsed_args.file, parsed_args.output)
+        command.guard_inputs(parsed_args.output, topology=parsed_args.file)
         file, reading = printable(parsed_args.file), topology.read(parsed_args.file)
         findings = checks.findings(reading.network) + checks.note_findings(file, reading.notes)
         findings += self.more_findings(reading.network, parsed_args)

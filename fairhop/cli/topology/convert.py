@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
-from fairhop.cli.topology._output import refuse_to_overwrite
 from fairhop.errors import UsageError
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ class ConvertCommand(Command):
     def network(self, args: argparse.Namespace) -> "Network":
         from fairhop import topology
 
-        refuse_to_overwrite(args.file, args.output)
+        command.guard_inputs(args.output, topology=args.file)
         return topology.load(args.file)
 
 

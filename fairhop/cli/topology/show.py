@@ -5,7 +5,6 @@ from pathlib import Path
 
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
-from fairhop.cli.topology._output import refuse_to_overwrite
 from fairhop.errors import UsageError
 
 __all__ = ["ShowCommand"]
@@ -27,7 +26,7 @@ class ShowCommand(Command):
         output, format = parsed_args.output, command.chosen_format(parsed_args, _FORMATS)
         if output and not parsed_args.format and output.suffix.lower() in (".png", ".jpg"):
             raise UsageError(f"this command writes {', '.join(_FORMATS)}, not {output.suffix[1:]}")
-        refuse_to_overwrite(parsed_args.file, output)
+        command.guard_inputs(output, topology=parsed_args.file)
         network = topology.load(parsed_args.file)
         if format == "text":
             command.emit(tree.render(network), output)

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from fairhop.errors import FairhopError
 from sim_harness.experiments.schedulers.parameters import Parameters
 from sim_harness.hadoop import JobSpec, Machine, TaskSpec
+from yarn_policies.jobs import Job
 from yarn_policies.speed import History, Kind
-from yarn_policies.traces import RecordedJob, SizedJob
+from yarn_policies.traces import SizedJob
 
 __all__ = ["backlogs", "of_trace", "synthetic"]
 
@@ -58,7 +59,7 @@ def backlogs(
 
 
 def of_trace(
-    p: Parameters, trace: Sequence[RecordedJob | SizedJob], queues: Sequence[str]
+    p: Parameters, trace: Sequence[Job | SizedJob], queues: Sequence[str]
 ) -> list[JobSpec]:
     """Its first `jobs`, at their own times. SWIM names no queues, so its jobs take turns."""
     taken = trace[: p.jobs]
@@ -90,8 +91,8 @@ def _of_sizes(p: Parameters, job: SizedJob, name: str, start: float, queue: str)
     return JobSpec(name, job.submitted - start, maps, reduces, _PHASES, queue, queue)
 
 
-def _of_record(job: RecordedJob, name: str, start: float) -> JobSpec:
-    done = [task.success for task in job.tasks if task.success]
+def _of_record(job: Job, name: str, start: float) -> JobSpec:
+    done = [timed for _, timed in job.successes()]
     history = History(())
     for each in done:
         history.record(each)

@@ -5,7 +5,7 @@ import signal
 import sys
 
 from tests.live.processes import LabError
-from tests.live.yarn_lab import config, lab, layout, load, record, secure
+from tests.live.yarn_lab import config, lab, layout, load, record, record_jobs, secure
 from tests.live.yarn_lab.client import Client
 
 
@@ -71,6 +71,7 @@ def parse():
     sub.add_argument(
         "--scheduler", choices=config.SCHEDULERS, action="append", help="default: capacity and fair"
     )
+    command("record-jobs", "likewise, of a MapReduce job", lambda args: record_jobs.record())
     return parser.parse_args()
 
 

@@ -73,6 +73,8 @@ class Setup:
     ha: bool = False
     properties: dict = field(default_factory=dict)  # More for yarn-site.xml.
     capacity: dict = field(default_factory=dict)  # For capacity-scheduler.xml, without the prefix.
+    allocations: str = _FAIR  # fair-scheduler.xml.
+    mapred: dict = field(default_factory=dict)  # For mapred-site.xml.
 
     @property
     def managers(self):
@@ -90,7 +92,10 @@ def write_cluster(setup):
     addresses = _pair() if setup.ha else _addresses("rm1")
     site = _common(setup.scheduler) | _node_managers() | setup.properties | addresses
     write_folder(ETC, site, capacity=setup.capacity)
+    (ETC / "fair-scheduler.xml").write_text(setup.allocations)
     write_folder(layout.POLLING_ETC, {"yarn.nodemanager.resource.memory.enforced": False} | site)
+    for folder in (ETC, layout.POLLING_ETC) if setup.mapred else ():
+        write_properties(folder / "mapred-site.xml", setup.mapred)
 
 
 def write_folder(folder, site, core=(), capacity=()):

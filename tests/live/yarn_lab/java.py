@@ -12,7 +12,7 @@ from tests.live.yarn_lab.layout import JARS
 _HOME = os.environ.get("JAVA_HOME")
 ENV = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HADOOP_USER_NAME": layout.ADMIN}
 # Nine JVMs share the machine, and none of them runs long enough to repay optimising.
-_OPTIONS = [
+OPTIONS = [
     "-Xmx384m",
     "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
@@ -59,7 +59,7 @@ def command(main, *arguments, conf=layout.ETC, **properties):
     """Each of `properties` becomes the JVM property lab.NAME."""
     defined = [f"-Dlab.{name}={value}" for name, value in properties.items()]
     classes = os.pathsep.join(map(str, (conf, JARS, JARS / "*")))
-    return [tool("java"), *_OPTIONS, *defined, "-classpath", classes, main, *arguments]
+    return [tool("java"), *OPTIONS, *defined, "-classpath", classes, main, *arguments]
 
 
 def _is_newer(product, source):

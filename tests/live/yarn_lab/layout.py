@@ -19,6 +19,7 @@ LOOPBACK = "127.0.0.1"
 ADMIN = "yarn"
 ZOOKEEPER_PORT = 12181
 KDC_PORT = 10088
+HISTORY_PORT = 19888
 # The first of each one's ports. `secure` stands alone, behind Kerberos and TLS.
 MANAGERS = {"rm1": 18088, "rm2": 18188, "secure": 18288}
 PAIR = ("rm1", "rm2")

@@ -1,0 +1,133 @@
+"""The lab with MapReduce and its JobHistory server.
+
+Hadoop's shuffle service and MapReduce's master listen on every address, whatever they are told. So
+this lab lives in a network namespace that has only loopback, and needs root.
+"""
+
+import contextlib
+import os
+import shutil
+import socket
+from pathlib import Path
+
+import requests
+
+from tests.live.namespaces import Namespaces
+from tests.live.yarn_lab import config, java, lab, layout
+from tests.live.yarn_lab.client import Client, listed
+from tests.live.yarn_lab.layout import LOOPBACK, STATE
+
+HISTORY = f"http://{LOOPBACK}:{layout.HISTORY_PORT}"
+
+_SERVER = "org.apache.hadoop.mapreduce.v2.hs.JobHistoryServer"
+_HOSTS = layout.ETC / "hosts"
+_SHUFFLE = {
+    "yarn.nodemanager.aux-services": "mapreduce_shuffle",
+    "yarn.nodemanager.aux-services.mapreduce_shuffle.class": (
+        "org.apache.hadoop.mapred.ShuffleHandler"
+    ),
+}
+
+
+@contextlib.contextmanager
+def running():
+    """In place of any YARN lab. The calling thread is in the namespace meanwhile."""
+    lab.down()
+    java.install()  # While Maven can still reach its repository.
+    with Namespaces() as net:
+        net.add("hadoop")
+        net.move_in("hadoop")
+        net.callback(lab.down)
+        lab.up(config.Setup(properties=_SHUFFLE, mapred=_site()))
+        _HOSTS.write_text(f"{LOOPBACK} localhost {socket.gethostname()}\n")
+        lab.processes.start("history", _command(_SERVER), java.ENV)
+        lab.processes.wait_for(lambda: get(HISTORY, "/ws/v1/history/info"), "the history server")
+        yield
+
+
+class UnevenJob:
+    """Forty maps and two reduces. One map has 12 times the input, and another's node is slow."""
+
+    def __init__(self):
+        folder = STATE / "uneven"
+        (folder / "in").mkdir(parents=True)
+        for number, lines in enumerate([240] + [20] * 39):
+            (folder / "in" / str(number)).write_text(("x" * 99 + "\n") * lines)
+        words = _command("Uneven", folder / "in", folder / "out", folder, 400, 1700, 2)
+        lab.processes.run("submit", words, java.ENV | {"HADOOP_USER_NAME": "alice"})
+        (self.application,) = (each["id"] for each in Client("rm1").applications())
+        self.id = self.application.replace("application", "job")
+        self.large_task = f"{self.id.replace('job', 'task')}_m_000000"  # Hadoop sorts by size.
+        self._master = (
+            f"{layout.url('rm1')}/proxy/{self.application}/ws/v1/mapreduce/jobs/{self.id}"
+        )
+        taken = lab.processes.wait_for(lambda: self._host(self.large_task), "the first map")
+        self.slow_host = max(set(layout.NODES.values()) - {taken})
+        (folder / self.slow_host).touch()
+
+    def wait_for_straggler(self):
+        """The id of a task on the slow node that is well under way, once many have finished."""
+
+        def find():
+            tasks = listed(get(self._master, "/tasks") or {}, "tasks", "task")
+            is_time = sum(task["state"] == "SUCCEEDED" for task in tasks) >= 10
+            ripe = (
+                t for t in tasks if is_time and t["elapsedTime"] > 13_000 and t["progress"] < 40
+            )
+            return next((t["id"] for t in ripe if self._host(t["id"]) == self.slow_host), None)
+
+        return lab.processes.wait_for(find, "a straggler")
+
+    def wait_for_end(self):
+        lab.processes.wait_for(lambda: not Client("rm1").applications(), "the job to end")
+        path = f"/ws/v1/history/mapreduce/jobs/{self.id}"
+        lab.processes.wait_for(lambda: get(HISTORY, path), "the job's history")
+
+    def _host(self, task):
+        body = get(self._master, f"/tasks/{task}/attempts") or {}
+        attempts = listed(body, "taskAttempts", "taskAttempt")
+        return attempts and attempts[0].get("nodeHttpAddress", "").partition(":")[0]
+
+
+def get(daemon, path):
+    """None, unless it answers with JSON."""
+    session = Client("rm1").session
+    with contextlib.suppress(requests.RequestException):
+        answer = session.get(daemon + path, timeout=20, allow_redirects=False)
+        return answer.json() if answer.status_code == 200 else None
+    return None
+
+
+def _command(main, *arguments):
+    return java.command(main, *arguments, daemon="history", host=LOOPBACK, manager="rm1")
+
+
+def _site():
+    options = " ".join([*java.OPTIONS, f"-Djdk.net.hosts.file={_HOSTS}"])
+    home = os.environ.get("JAVA_HOME") or Path(shutil.which("java")).resolve().parents[1]
+    history = {
+        "webapp.address": f"{LOOPBACK}:{layout.HISTORY_PORT}",
+        "address": f"{LOOPBACK}:{layout.HISTORY_PORT + 1}",
+        "admin.address": f"{LOOPBACK}:{layout.HISTORY_PORT + 2}",
+    }
+    return {
+        "mapreduce.framework.name": "yarn",
+        "mapreduce.shuffle.port": 0,  # Any: the NodeManagers share their addresses.
+        "mapreduce.application.classpath": f"{layout.JARS},{layout.JARS}/*",
+        "mapreduce.admin.user.env": f"JAVA_HOME={home}",
+        "yarn.app.mapreduce.am.env": f"JAVA_HOME={home}",
+        "yarn.app.mapreduce.am.command-opts": options,
+        "mapred.child.java.opts": options,
+        "yarn.app.mapreduce.am.staging-dir": str(STATE / "staging"),
+        "yarn.app.mapreduce.am.resource.mb": 1024,
+        "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": 250,
+        # One task a node, or starting their JVMs on two cores would drown the pauses.
+        "mapreduce.map.memory.mb": 5120,
+        "mapreduce.reduce.memory.mb": 5120,
+        "mapreduce.task.io.sort.mb": 1,
+        "mapreduce.task.progress-report.interval": 500,
+        "mapreduce.map.speculative": False,
+        "mapreduce.reduce.speculative": False,
+        "mapreduce.job.reduce.slowstart.completedmaps": 1,
+        **{f"mapreduce.jobhistory.{name}": value for name, value in history.items()},
+    }

@@ -1,0 +1,47 @@
+"""MapReduce jobs made to order, and snapshots of them."""
+
+import itertools
+from datetime import datetime, timezone
+
+from fairhop.snapshot import NODES, Node, NodeKind, Site, Snapshot, file
+from yarn_policies.jobs import JOBS, Attempt, Job, Outcome, Task
+from yarn_policies.speed import Kind
+
+_numbers = itertools.count()
+
+
+def attempt(host, seconds, start=0, outcome=Outcome.SUCCEEDED, **more):
+    return Attempt(host=host, outcome=outcome, started=start, ended=start + seconds, **more)
+
+
+def task(host, seconds, size=100, kind=Kind.MAP, name=None, start=0, progress=None, **more):
+    outcome = Outcome.SUCCEEDED if progress is None else Outcome.RUNNING
+    only = attempt(host, seconds, start, outcome, progress=progress, **more)
+    return Task(id=name or f"t{next(_numbers)}", kind=kind, attempts=(only,), size=size)
+
+
+def even(speeds, each, rng, noise=0.1, seconds=100, **more):
+    """`each` tasks on every host of `speeds`."""
+    return [
+        task(host, seconds / speed * rng.lognormvariate(0, noise), **more)
+        for host, speed in speeds.items()
+        for _ in range(each)
+    ]
+
+
+def job(tasks, name="job_1_0001", **more):
+    return Job(id=name, submitted=0, tasks=tuple(tasks), **{"maps_done": 0, **more})
+
+
+def save(path, jobs, capacities=()):
+    site = Site("yarn", "test", "", datetime(2026, 1, 1, tzinfo=timezone.utc))
+    site.put(JOBS, jobs)
+    site.put(
+        NODES,
+        [
+            Node(id=f"{host}:8041", name=host, kind=NodeKind.HOST, up=True, capacity=capacity)
+            for host, capacity in dict(capacities).items()
+        ],
+    )
+    path.write_bytes(file.dumps(Snapshot([site])))
+    return path

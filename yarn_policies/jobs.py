@@ -1,0 +1,86 @@
+"""MapReduce jobs as a master, the JobHistory server or a trace tells them. Times are in seconds."""
+
+import enum
+from collections.abc import Iterator
+
+import msgspec
+
+from fairhop.snapshot import SectionKey
+from yarn_policies.speed.history import Finished, Kind
+
+__all__ = ["JOBS", "Attempt", "Job", "Outcome", "Task"]
+
+
+class Outcome(str, enum.Enum):
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    KILLED = "killed"
+
+
+class Attempt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One that has started on a node."""
+
+    host: str
+    outcome: Outcome
+    started: float
+    ended: float  # While it runs, when it was read.
+    progress: float | None = None  # While it runs, from 0 to 1.
+    copied: float | None = None  # When a reduce finished its first phase,
+    merged: float | None = None  # and its second.
+    is_local: bool | None = None
+
+    def overlaps(self, other: "Attempt") -> bool:
+        return self is not other and self.started < other.ended and other.started < self.ended
+
+
+class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    kind: Kind
+    attempts: tuple[Attempt, ...] = ()
+    size: float | None = None  # Its input, in a unit that is the same within its job and kind.
+    picked: bool = False  # Read for being among the longest, and so no fair sample of its node.
+
+    @property
+    def success(self) -> Attempt | None:
+        """The last: a map is run again if its node is lost."""
+        good = [a for a in self.attempts if a.outcome is Outcome.SUCCEEDED and a.started < a.ended]
+        return max(good, key=lambda attempt: attempt.ended, default=None)
+
+
+class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    name: str = ""
+    user: str = ""
+    queue: str = "default"
+    priority: int = 0  # From -2 to 2.
+    submitted: float
+    is_running: bool = False
+    maps_done: float | None = None  # When the last map finished.
+    tasks: tuple[Task, ...] = ()
+    left_out: int = 0  # Tasks that were not read.
+
+    def began(self, task: Task, attempt: Attempt) -> float:
+        """When the attempt's own work did. Until the maps were done, a reduce could only wait."""
+        waited = self.maps_done if task.kind is Kind.REDUCE else None
+        if waited is None or not attempt.started < waited < attempt.ended:
+            return attempt.started
+        return max(attempt.started, min(waited, attempt.copied or waited))
+
+    def timed(self, task: Task, attempt: Attempt) -> Finished:
+        start, copied, merged = self.began(task, attempt), attempt.copied, attempt.merged
+        phases = None
+        if copied and merged and start <= copied <= merged <= attempt.ended:
+            phases = (copied - start, merged - copied, attempt.ended - merged)
+        seconds = attempt.ended - start
+        return Finished(
+            self.id, task.kind, attempt.host, seconds, task.size, attempt.is_local, phases
+        )
+
+    def successes(self) -> Iterator[tuple[Task, Finished]]:
+        for task in self.tasks:
+            if success := task.success:
+                yield task, self.timed(task, success)
+
+
+JOBS = SectionKey("yarn.jobs", Job)

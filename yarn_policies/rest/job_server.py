@@ -1,0 +1,43 @@
+"""A daemon that tells of MapReduce jobs: the JobHistory server, or a job's master."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from fairhop.calls import CallError
+from yarn_policies.rest import dialect
+from yarn_policies.rest.transport import Transport
+
+__all__ = ["JobServer"]
+
+_T = TypeVar("_T")
+
+
+@dataclass
+class JobServer:
+    """Can only read."""
+
+    transport: Transport
+    url: str
+    _root: str
+    _what: str
+    _query: dict[str, str]
+
+    @classmethod
+    def history(cls, transport: Transport, url: str) -> "JobServer":
+        return cls(transport, url, "/ws/v1/history/mapreduce/jobs", "a JobHistory server", {})
+
+    @classmethod
+    def master(cls, transport: Transport, proxy: str, application: str) -> "JobServer":
+        """Never called directly, since its address and its code are its user's choice."""
+        root = f"/proxy/{application}/ws/v1/mapreduce/jobs"
+        # Or a secure cluster answers with a warning page.
+        approved = {"proxyapproved": "true"}
+        return cls(transport, proxy, root, "the web proxy (--yarn-proxy)", approved)
+
+    def get(self, path: str, read: Callable[[Any], _T], **query: str) -> _T:
+        try:
+            answer = self.transport.send("GET", self.url, self._root + path, self._query | query)
+            return dialect.parse(answer, read, self._what)
+        except CallError as error:
+            raise CallError(f"{self.url} {error}", error.status) from error

@@ -1,0 +1,162 @@
+"""Reads MapReduce jobs, in two calls for each task: its attempts, and its counters."""
+
+import random
+import time
+from collections.abc import Collection, Sequence
+from datetime import datetime, timezone
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from fairhop.calls import CallError
+from fairhop.errors import FairhopError
+from fairhop.settings import Settings
+from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Site
+from fairhop.snapshot.reading import Reading, read_each
+from yarn_policies import sections, traces
+from yarn_policies.jobs import Attempt, Job, Outcome, Task
+from yarn_policies.rest import job_payloads, payloads
+from yarn_policies.rest.addresses import daemon_url
+from yarn_policies.rest.job_payloads import Listed, ListedTask
+from yarn_policies.rest.job_server import JobServer
+from yarn_policies.rest.manager import APPLICATION_ID, ResourceManager
+from yarn_policies.speed import Kind
+
+__all__ = ["read_named", "read_recent", "read_running", "read_trace", "site_of_jobs"]
+
+_LEAST_JOBS = 5  # Among which the budget of tasks is shared.
+_MOST_JOBS = 200  # The server parses a file for each.
+_LONGEST = 3  # Of each kind, read whatever the sample: skew shows in these.
+_MAP_PHASE = 2 / 3  # Of a map's progress, if it has output to sort for reduces.
+_PROXY_PORT = 8088
+
+
+def read_running(
+    manager: ResourceManager, proxy: str | None, wanted: Collection[str], settings: Settings
+) -> Reading[Job]:
+    """Those of `wanted` that are running, or all that are."""
+    url = manager.url if proxy is None else daemon_url(proxy, "--yarn-proxy", _PROXY_PORT)
+    live = manager.get(
+        "/apps", payloads.applications, states="RUNNING", applicationTypes="MAPREDUCE"
+    )
+    reading: Reading[Job] = Reading()
+    for application in (each.id for each in live if APPLICATION_ID.fullmatch(each.id)):
+        name = application.replace("application", "job")
+        if wanted and name not in wanted:
+            continue
+        master = JobServer.master(manager.transport, url, application)
+        its: Reading[Job] = Reading()
+        with its.attempt(f"read {name}"):
+            its = _read_job(master, master.get(f"/{name}", job_payloads.job), settings)
+        # A job that has just ended is the history server's to tell.
+        if not its.gaps or manager.find(f"/apps/{application}/state", payloads.state) == "RUNNING":
+            reading.update(its)
+    return reading
+
+
+def read_named(history: JobServer, names: Collection[str], settings: Settings) -> Reading[Job]:
+    """Every task of each. One that the server does not know is left out."""
+    reading: Reading[Job] = Reading()
+    for name in names:
+        with reading.attempt(f"read {name}"):
+            try:
+                listed = history.get(f"/{name}", job_payloads.job)
+            except CallError as error:
+                if error.status == 404:
+                    continue
+                raise
+            reading.update(_read_job(history, listed, settings))
+    return reading
+
+
+def read_recent(history: JobServer, settings: Settings) -> Reading[Job]:
+    """The newest first, until the budget of tasks is spent. A large job is sampled."""
+    reading: Reading[Job] = Reading()
+    listed: list[Listed] = []
+    since = max(time.time() - settings["yarn_history_window"].total_seconds(), 0)
+    with reading.attempt("list the finished jobs"):
+        listed = history.get("", job_payloads.jobs, finishedTimeBegin=str(int(since * 1000)))
+    comparable = [each for each in listed if max(each.maps, each.reduces) > 1]
+    budget = whole = settings["yarn_history_tasks"]
+    for each in sorted(comparable, key=lambda each: -each.finished)[:_MOST_JOBS]:
+        share = max(whole // _LEAST_JOBS, whole // len(comparable))
+        limit = min(share, budget, each.maps + each.reduces)
+        if limit < 2:
+            break
+        budget -= limit
+        try:
+            reading.update(_read_job(history, each, settings, limit))
+        except CallError as error:
+            reading.gaps.append(f"could not read {each.job.id}: {error}")
+            if error.status is None:  # It is down or hung, and the next job would wait as long.
+                break
+    return reading
+
+
+def read_trace(path: Path) -> Reading[Job]:
+    jobs = [job for job in traces.read(path) if isinstance(job, Job)]
+    if not jobs:
+        raise FairhopError(f"{path} is a SWIM workload, which has no tasks; give a Rumen trace")
+    return Reading({job.id: job for job in jobs})
+
+
+def site_of_jobs(name: str) -> Site:
+    """For jobs that were read without their cluster."""
+    site = Site(sections.PLATFORM, name, "", datetime.now(timezone.utc))
+    for key in (NODES, TENANTS, WORKLOADS, *sections.OF_CLUSTER):
+        site.put_not_configured(key, "the cluster itself is read only with --yarn or --hadoop-conf")
+    return site
+
+
+def _read_job(
+    server: JobServer, listed: Listed, settings: Settings, limit: int | None = None
+) -> Reading[Job]:
+    name = listed.job.id
+    every = server.get(f"/{name}/tasks", job_payloads.tasks)
+    chosen, picked = _choose(every, limit, name)
+
+    def read(task: str) -> Task:
+        path, kind = f"/{name}/tasks/{task}", chosen[task].kind
+        if chosen[task].state in ("NEW", "SCHEDULED"):
+            return Task(id=task, kind=kind)
+        attempts = server.get(f"{path}/attempts", lambda b: job_payloads.attempts(b, listed.now))
+        taken = server.get(f"{path}/counters", lambda body: job_payloads.size(body, kind))
+        size = _whole_size(taken, kind, attempts, has_reduces=listed.reduces > 0)
+        return Task(id=task, kind=kind, attempts=attempts, size=size, picked=task in picked)
+
+    tasks = read_each({t: t for t in chosen}, read, "the attempts", settings["api_concurrency"])
+    maps = [task for task in every if task.kind is Kind.MAP]
+    are_done = not listed.job.is_running or all(task.state == "SUCCEEDED" for task in maps)
+    job = replace(
+        listed.job,
+        maps_done=max((task.finished for task in maps), default=0) if are_done else None,
+        tasks=tuple(tasks.found.values()),
+        left_out=len(every) - len(tasks.found),
+    )
+    return Reading({} if tasks.failed else {name: job}, tasks.gaps)
+
+
+def _choose(
+    tasks: Sequence[ListedTask], limit: int | None, seed: str
+) -> tuple[dict[str, ListedTask], set[str]]:
+    """The tasks to read, and those of them that chance did not choose."""
+    if limit is None or len(tasks) <= limit:
+        return {task.id: task for task in tasks}, set()
+    drawn = {task.id for task in random.Random(seed).sample(tasks, limit)}
+    by_time = sorted(tasks, key=lambda task: -task.seconds)
+    longest = {t.id for kind in Kind for t in [t for t in by_time if t.kind is kind][:_LONGEST]}
+    return {t.id: t for t in tasks if t.id in drawn or t.id in longest}, longest - drawn
+
+
+def _whole_size(
+    taken: float | None, kind: Kind, attempts: Sequence[Attempt], *, has_reduces: bool
+) -> float | None:
+    """A task's counters are those of its best attempt, and hold only what that has read."""
+    if taken is None or any(attempt.outcome is Outcome.SUCCEEDED for attempt in attempts):
+        return taken
+    progress = max((attempt.progress or 0 for attempt in attempts), default=0)
+    if kind is Kind.REDUCE:
+        return taken if progress >= 1 / 3 else None
+    # Early on, the counter and the progress are too far apart in time.
+    read = min(progress / (_MAP_PHASE if has_reduces else 1), 1)
+    return taken / read if read >= 0.05 else None

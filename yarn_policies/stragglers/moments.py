@@ -1,0 +1,55 @@
+"""A job's maps or reduces as a speculator sees them: now, or at moments of a finished job."""
+
+from collections.abc import Iterator
+
+from yarn_policies.jobs import Attempt, Job, Outcome, Task
+from yarn_policies.speed import Finished, Kind, Running, Stage
+
+__all__ = ["present", "replay"]
+
+_MOMENTS = 200
+
+
+def present(job: Job, kind: Kind) -> Stage:
+    running, waiting = [], 0
+    for task in (task for task in job.tasks if task.kind is kind and not task.success):
+        live = [attempt for attempt in task.attempts if attempt.outcome is Outcome.RUNNING]
+        if oldest := min(live, key=lambda attempt: attempt.started, default=None):
+            seconds, score = oldest.ended - job.began(task, oldest), oldest.progress or 0
+            running.append(Running(task.id, oldest.host, seconds, score, task.size, len(live) > 1))
+        else:
+            waiting += 1
+    finished = [timed for _, timed in job.successes() if timed.kind is kind]
+    return Stage(job.id, kind, running, finished, waiting)
+
+
+def replay(job: Job, kind: Kind) -> Iterator[tuple[float, Stage]]:
+    """Progress is not recorded, so each success is taken to have been steady within its phases.
+
+    `finished` only grows, at its end.
+    """
+    runs = [
+        (task, success, job.began(task, success), job.timed(task, success))
+        for task in job.tasks
+        if task.kind is kind and (success := task.success)
+    ]
+    runs.sort(key=lambda run: run[1].ended)
+    first = min((began for _, _, began, _ in runs), default=0)
+    for moment in range(1, _MOMENTS if runs else 0):
+        now = first + (runs[-1][1].ended - first) * moment / _MOMENTS
+        finished = [timed for _, success, _, timed in runs if success.ended <= now]
+        running = [
+            _running(task, success, timed, now - began)
+            for task, success, began, timed in runs[len(finished) :]
+            if began < now
+        ]
+        yield now, Stage(job.id, kind, running, finished, len(runs) - len(finished) - len(running))
+
+
+def _running(task: Task, success: Attempt, timed: Finished, seconds: float) -> Running:
+    phases, score, rest = timed.phases or (timed.seconds,), 0.0, seconds
+    for length in phases:
+        score += (min(max(rest / length, 0), 1) if length else rest >= 0) / len(phases)
+        rest -= length
+    has_backup = any(map(success.overlaps, task.attempts))
+    return Running(task.id, success.host, seconds, score, task.size, has_backup)
