@@ -56,6 +56,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     priority: int = 0  # From -2 to 2.
     submitted: float
     is_running: bool = False
+    outcome: Outcome | None = None  # Once it has ended, if that was recorded.
     maps_done: float | None = None  # When the last map finished.
     tasks: tuple[Task, ...] = ()
     left_out: int = 0  # Tasks that were not read.

@@ -153,7 +153,9 @@ def records(trials: Iterable[Trial], model: Model, now: float) -> dict[str, Reco
     succeeded on another. So what fails wherever it goes is held against no host.
     """
     newest_first = sorted(trials, key=lambda trial: -trial.at)
-    passed, like_passed, failed = defaultdict(set), defaultdict(set), defaultdict(set)
+    passed: dict[str, set[str]] = defaultdict(set)
+    failed: dict[str, set[str]] = defaultdict(set)
+    like_passed = defaultdict(set)
     for trial in newest_first:
         (failed if trial.fault else passed)[trial.work].add(trial.host)
         if trial.like and not trial.fault:

@@ -58,10 +58,17 @@ def test_a_job_that_ends_as_it_is_read_comes_from_the_history(job, fairhop, requ
 
 
 def test_a_task_that_cannot_be_read_is_a_gap(job, fairhop, requests_mock):
-    requests_mock.get(f"{job.in_history}/tasks/{job.large_task}/counters", status_code=500)
+    requests_mock.get(f"{job.in_history}/tasks/{job.large_task}/attempts", status_code=500)
     result = fairhop(*AFTER)
     assert (result.status, result.json["jobs"][0]["tasks_not_read"]) == (4, 1)
     assert job.large_task in result.json["gaps"][0]
+
+
+def test_without_its_counters_a_task_is_still_judged(job, fairhop, requests_mock):
+    requests_mock.get(re.compile("/counters"), status_code=500)
+    result = fairhop(*AFTER)
+    assert (result.status, len(result.json["gaps"])) == (4, 1)
+    assert causes(result)[job.large_task] == ["not enough evidence"]
 
 
 def test_a_master_cannot_choose_the_path_that_is_called(job, fairhop, requests_mock):

@@ -1,5 +1,6 @@
 """SWIM's and Rumen's traces."""
 
+import gzip
 import json
 
 import pytest
@@ -36,6 +37,7 @@ def rumen_job(name="job_1", **more):
     "text",
     [
         SWIM,
+        gzip.compress(SWIM.encode(), mtime=0),
         f"{SWIM}Total\t100\t90\t310\t200\t105",
         SWIM.replace("\t", ",").replace("\n", ",\r\n").encode("utf-16"),
         "# A day\njob submit gap in shuffle out\n\n" + SWIM.replace("\t", "  ").rstrip(),
@@ -53,6 +55,11 @@ def test_rumen_gives_each_success_without_its_wait_for_the_maps(write):
         ("m0", Finished("j", Kind.MAP, "b", 10, 64, is_local=True)),
         ("r0", Finished("j", Kind.REDUCE, "c", 10, 9, phases=(6, 1, 3))),
     ]
+
+
+def test_an_attempt_from_long_before_its_job_is_left_out(write):
+    (job,) = traces.read(write("t", rumen_job(submitTime=10**12)))
+    assert [task.attempts for task in job.tasks] == [(), (), ()]
 
 
 @pytest.mark.parametrize("keep", [0.55, 0.7, 0.99])
@@ -74,8 +81,10 @@ def test_a_truncated_rumen_trace_names_its_last_line(write, keep):
         ('\n{"jobID": "j"}', "line 2: not a job of Rumen: .*submitTime"),
         ('{"a":' * 100_000, "line 1: not a job of Rumen"),
         ("\n", "has no job"),
+        (f"[{rumen_job()}]", "is a JSON list"),
+        (gzip.compress(SWIM.encode())[:-9], "gzip file that is damaged or cut short"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_what_is_wrong_is_named(write, text, problem):
     with pytest.raises(FairhopError, match=problem):

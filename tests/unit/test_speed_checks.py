@@ -77,13 +77,17 @@ def test_without_sizes_skew_is_not_checked(audit, rng):
     assert "may be large input" in reports.findings(report, "yarn.slow-node")[0]["message"]
 
 
-def test_a_node_that_always_loses_to_a_backup_is_slow(audit, rng):
+@pytest.mark.parametrize("backed_up_at", [5, 120])
+def test_a_node_that_always_loses_to_a_backup_is_slow(audit, rng, backed_up_at):
     def overtaken(winner):
         lost = attempt("slow", winner.success.ended, outcome=Outcome.KILLED)
         return replace(winner, attempts=(lost, *winner.attempts))
 
-    backups = map(overtaken, even(EQUAL, 1, rng, start=120))
-    assert subjects(audit(job([*even(EQUAL, 10, rng), *backups])), "yarn.slow-node") == ["slow"]
+    backups = map(overtaken, even(EQUAL, 1, rng, start=backed_up_at))
+    (finding,) = reports.findings(audit(job([*even(EQUAL, 10, rng), *backups])), "yarn.slow-node")
+    assert finding["subject"]["id"] == "slow"
+    assert "at no more than" in finding["message"]
+    assert "5 tasks, 5 lost to backups" in finding["message"]
 
 
 def test_tasks_picked_for_their_length_say_nothing_of_their_node(audit, rng):

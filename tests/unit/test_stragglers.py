@@ -105,12 +105,24 @@ def test_a_replayed_reduce_moves_through_its_own_phases(stage):
     assert told["progress"] == pytest.approx(told["seconds"] / 360 / 3)
 
 
+def test_a_hung_task_does_not_hide_behind_the_doubt_that_it_casts_on_its_node(stage):
+    tasks = [*even(dict.fromkeys("abcd", 1), 7, random.Random(1)), task("a", 500, name="hung")]
+    assert by_task(stage(job(tasks)))["hung"]["causes"] == ["neither node nor input"]
+
+
+def test_a_failed_job_names_the_task_that_never_succeeded(run):
+    hung = replace(task("a", 1, name="hung"), attempts=(attempt("a", 2000, 0, Outcome.FAILED),))
+    said = run(job([*even(SPEEDS, 2, random.Random(1)), hung], outcome=Outcome.FAILED)).out
+    assert "failed, and is replayed" in said
+    assert "1 task with no success on record: hung ran 0:33:20 on a." in said
+
+
 def test_too_few_tasks_are_not_enough_evidence(run):
     result = run(job([task("a", 100), task("b", 100), task("c", 900)]))
     assert result.status == 0
     assert "3 maps, 3 finished: not enough evidence: 3 to compare" in result.out
     assert "would back up 0 tasks" in result.out
-    assert "slow" not in result.out
+    assert result.out.count("not enough evidence") == 4
 
 
 def test_a_name_cannot_drive_the_terminal(run):

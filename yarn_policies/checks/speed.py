@@ -96,8 +96,10 @@ def _slow_node(host: str, speeds: NodeSpeeds, node: Node | None, doubt: str) -> 
     judged = {kind: speeds.judged(host, kind) for kind in Kind}
     slow = {kind: each for kind, each in judged.items() if each.verdict is Verdict.SLOW}
     parts = [
-        f"{kind.value}s at {each.speed:.2f} of the median node's speed "
-        f"({count(each.tasks, 'task')}, confidence {chance(each.confidence)})"
+        f"{kind.value}s at {'no more than ' * bool(each.lost)}{each.speed:.2f} of the median "
+        f"node's speed ({count(each.tasks, 'task')}, "
+        + f"{each.lost:,} lost to backups, " * bool(each.lost)
+        + f"confidence {chance(each.confidence)})"
         for kind, each in slow.items()
     ]
     facts: dict[str, Any] = {f"{kind.value}s": each._asdict() for kind, each in slow.items()}

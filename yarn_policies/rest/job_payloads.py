@@ -54,6 +54,7 @@ def _listed(found: Any) -> Listed:
         queue=str(found.get("queue", "")),
         submitted=_seconds(found, "submitTime") or started,
         is_running=not finished,
+        outcome=_OUTCOMES.get(found.get("state")) if finished else None,
     )
     now = started + _seconds(found, "elapsedTime")
     return Listed(head, now, finished, int(found["mapsTotal"]), int(found["reducesTotal"]))

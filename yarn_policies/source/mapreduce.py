@@ -114,13 +114,16 @@ def _read_job(
     name = listed.job.id
     every = server.get(f"/{name}/tasks", job_payloads.tasks)
     chosen, picked = _choose(every, limit, name)
+    unsized: Reading[None] = Reading()
 
     def read(task: str) -> Task:
         path, kind = f"/{name}/tasks/{task}", chosen[task].kind
         if chosen[task].state in ("NEW", "SCHEDULED"):
             return Task(id=task, kind=kind)
         attempts = server.get(f"{path}/attempts", lambda b: job_payloads.attempts(b, listed.now))
-        taken = server.get(f"{path}/counters", lambda body: job_payloads.size(body, kind))
+        taken = None
+        with unsized.attempt(f"read the size of {task}"):
+            taken = server.get(f"{path}/counters", lambda body: job_payloads.size(body, kind))
         size = _whole_size(taken, kind, attempts, has_reduces=listed.reduces > 0)
         return Task(id=task, kind=kind, attempts=attempts, size=size, picked=task in picked)
 
@@ -133,7 +136,7 @@ def _read_job(
         tasks=tuple(tasks.found.values()),
         left_out=len(every) - len(tasks.found),
     )
-    return Reading({} if tasks.failed else {name: job}, tasks.gaps)
+    return Reading({} if tasks.failed else {name: job}, tasks.gaps + unsized.gaps[:1])
 
 
 def _choose(

@@ -28,6 +28,7 @@ class Judgement(NamedTuple):
     speed: float  # Against the median node.
     tasks: int
     confidence: float  # That it differs from the median node, allowing for how many were tested.
+    lost: int = 0  # Of `tasks`, those that a backup overtook. With any, `speed` is an upper bound.
 
     @property
     def sure_speed(self) -> float:

@@ -44,7 +44,7 @@ class StragglersCommand(Command):
             "--speculator",
             default="late",
             metavar="NAME",
-            help="late (the default), informed-late or hadoop",
+            help="late (the default), informed-late, hadoop (Hadoop 1's 20%% rule), or a plugin",
         )
         add(
             "--patience",

@@ -8,7 +8,6 @@ import msgspec
 from fairhop.audit import Table
 from fairhop.report import terminal, text
 from fairhop.report.summary import unchecked_text
-from fairhop.units import format_duration
 from fairhop.words import count, percent
 from yarn_policies.stragglers.review import Cause, JobReview, StageReview, Straggler
 
@@ -30,15 +29,19 @@ def render(report: Report, speeds: Table) -> str:
 
 
 def _blocks(report: Report, speeds: Table) -> Iterator[str]:
-    found = sum(len(stage.stragglers) for job in report.jobs for stage in job.stages)
+    found = [task for job in report.jobs for stage in job.stages for task in stage.stragglers]
+    useful = sum(task.seconds_saved != 0 for task in found)
     yield terminal.paragraph(
-        f"In {count(len(report.jobs), 'job')}, {report.speculator} would back up "
-        f"{count(found, 'task')}. This is advice: fairhop starts no backup."
+        f"In {count(len(report.jobs), 'job')}, the speculator {report.speculator} would back up "
+        f"{count(len(found), 'task')}, and so save time on {useful:,}. fairhop starts no backup."
+        if report.jobs
+        else "No job was found. Finished ones are read only as far back as yarn_history_window."
     )
     for gap in report.gaps:
         yield unchecked_text(gap, [])
     for job in report.jobs:
-        facts = [job.name, job.user, "running" if job.running else "finished, and replayed"]
+        ended = f"{job.outcome.value if job.outcome else 'ended'}, and is replayed"
+        facts = [job.name, job.user, "running" if job.running else ended]
         if job.tasks_not_read:
             facts.append(f"{count(job.tasks_not_read, 'task')} not read")
         lines = [terminal.paragraph(f"{job.id}: {'; '.join(filter(None, facts))}")]
@@ -54,11 +57,19 @@ def _stage(stage: StageReview) -> Iterator[str]:
         "backed up by Hadoop": stage.backed_up,
     }
     parts = [count(stage.tasks, stage.kind.value), *(f"{n:,} {w}" for w, n in counts.items() if n)]
-    outcome = stage.not_judged or f"{len(stage.stragglers) or 'none'} to back up"
+    shown = [task for task in stage.stragglers if task.is_notable]
+    outcome = stage.not_judged or f"{len(stage.stragglers):,} to back up"
+    if idle := len(stage.stragglers) - len(shown):
+        outcome += f", {idle:,} of them for ordinary spread and no gain"
     yield terminal.paragraph(f"{', '.join(parts)}: {outcome}", 2)
-    if stage.stragglers:
-        yield terminal.table(_HEADERS, map(_row, stage.stragglers[:_MOST_ROWS]))
-    if (rest := len(stage.stragglers) - _MOST_ROWS) > 0:
+    if stage.unfinished:
+        first = stage.unfinished[0]
+        ran = f"ran {_time(first.seconds)} on {first.node}" if first.node else "has no usable times"
+        lacking = f"{count(len(stage.unfinished), 'task')} with no success on record"
+        yield terminal.paragraph(f"{lacking}: {first.task} {ran}.", 2)
+    if shown:
+        yield terminal.table(_HEADERS, map(_row, shown[:_MOST_ROWS]))
+    if (rest := len(shown) - _MOST_ROWS) > 0:
         yield f"The JSON has {rest:,} more."
 
 
@@ -80,4 +91,4 @@ def _row(task: Straggler) -> list[str]:
 
 def _time(seconds: float | None) -> str:
     # A task that has barely begun extrapolates to more than a timedelta holds.
-    return "unknown" if seconds is None else format_duration(timedelta(seconds=min(seconds, 1e9)))
+    return "unknown" if seconds is None else str(timedelta(seconds=round(min(seconds, 1e9))))

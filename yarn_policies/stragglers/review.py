@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from yarn_policies.jobs import Job, Task
+from yarn_policies.jobs import Job, Outcome, Task
 from yarn_policies.speed import Backup, History, Kind, Speculator, Stage, Verdict
 from yarn_policies.stragglers import moments
 from yarn_policies.stragglers.speeds import NodeSpeeds
@@ -40,6 +40,18 @@ class Straggler(msgspec.Struct, kw_only=True):
     size_factor: float | None  # Against the median task.
     seconds_saved: float | None  # By a backup started then, at the usual pace. 0: it would lose.
 
+    @property
+    def is_notable(self) -> bool:
+        return self.causes != [Cause.SPREAD] or bool(self.seconds_saved)
+
+
+class Unfinished(msgspec.Struct, kw_only=True):
+    """A task of a job that has ended, with no success on record. Its longest attempt, if any."""
+
+    task: str
+    node: str | None
+    seconds: float
+
 
 class StageReview(msgspec.Struct, kw_only=True):
     kind: Kind
@@ -49,6 +61,7 @@ class StageReview(msgspec.Struct, kw_only=True):
     backed_up: int  # By Hadoop itself.
     not_judged: str | None = None
     stragglers: list[Straggler] = []
+    unfinished: list[Unfinished] = []
 
 
 class JobReview(msgspec.Struct, kw_only=True):
@@ -56,6 +69,7 @@ class JobReview(msgspec.Struct, kw_only=True):
     name: str
     user: str
     running: bool
+    outcome: Outcome | None
     tasks_not_read: int
     stages: list[StageReview]
 
@@ -73,6 +87,7 @@ class Reviewer:
             name=job.name,
             user=job.user,
             running=job.is_running,
+            outcome=job.outcome,
             tasks_not_read=job.left_out,
             stages=[self._stage(job, kind) for kind in kinds],
         )
@@ -87,6 +102,9 @@ class Reviewer:
             backed_up=sum(map(_was_backed_up, tasks)),
             not_judged=self._obstacle(job, now),
         )
+        if not job.is_running:
+            lacking = (_unfinished(task) for task in tasks if not task.success)
+            review.unfinished = sorted(lacking, key=lambda each: -each.seconds)
         if not review.not_judged:
             seen = [now] if job.is_running else (stage for _, stage in moments.replay(job, kind))
             usual = _Usual.of(now)
@@ -129,6 +147,9 @@ class Reviewer:
         if not causes and usual.seconds and task.seconds + left < _NOTABLE * usual.seconds:
             causes = [Cause.SPREAD]
         is_known = node.verdict is not Verdict.UNKNOWN
+        # One hung task blurs its node's speed, and is still far slower than that would make it.
+        beyond_node = (task.seconds + left) * node.speed >= _NOTABLE * usual.seconds
+        is_cleared = is_known or (node.tasks >= _LEAST_TASKS and beyond_node)
         can_foretell = usual.seconds and math.isfinite(left)
         return Straggler(
             task=str(task.task),
@@ -138,7 +159,7 @@ class Reviewer:
             seconds_left=left if math.isfinite(left) else None,
             measure=backup.measure,
             threshold=backup.threshold,
-            causes=causes or [Cause.NEITHER if is_known and size else Cause.UNKNOWN],
+            causes=causes or [Cause.NEITHER if is_cleared and size else Cause.UNKNOWN],
             node_speed=node.speed if is_known else None,
             size_factor=size,
             seconds_saved=max(0, left - usual.seconds * max(size or 1, 1))
@@ -164,6 +185,12 @@ class _Usual:
 
 def _median(values: Sequence[float]) -> float:
     return statistics.median(values) if values else 0
+
+
+def _unfinished(task: Task) -> Unfinished:
+    runs = ((attempt.ended - attempt.started, attempt.host) for attempt in task.attempts)
+    seconds, node = max(runs, default=(0, None))
+    return Unfinished(task=task.id, node=node, seconds=seconds)
 
 
 def _was_backed_up(task: Task) -> bool:

@@ -1,5 +1,8 @@
 """Reads recorded MapReduce loads."""
 
+import gzip
+import io
+import zlib
 from pathlib import Path
 
 from fairhop import files
@@ -15,7 +18,9 @@ _MAX_BYTES = 2**29
 
 def read(path: Path) -> list[Job] | list[SizedJob]:
     """A Rumen trace, or a SWIM workload, by what it looks like. In the order of submission."""
-    text = files.read_text(path, _MAX_BYTES)
+    text = files.decode(_unpacked(path)).replace("\r\n", "\n").replace("\r", "\n")
+    if text.lstrip().startswith("["):
+        raise FairhopError(f"{path} is a JSON list; Rumen writes its jobs one after the other")
     try:
         jobs = _rumen.parse(text) if text.lstrip().startswith("{") else _swim.parse(text)
     except FairhopError as error:
@@ -24,3 +29,16 @@ def read(path: Path) -> list[Job] | list[SizedJob]:
         raise FairhopError(f"{path} has no job")
     jobs.sort(key=lambda job: job.submitted)
     return jobs
+
+
+def _unpacked(path: Path) -> bytes:
+    content = files.read_bytes(path, _MAX_BYTES)
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    try:
+        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(_MAX_BYTES + 1)
+    except (EOFError, OSError, zlib.error) as error:
+        raise FairhopError(f"{path} is a gzip file that is damaged or cut short") from error
+    if len(content) > _MAX_BYTES:
+        raise FairhopError(f"{path} unpacks to more than the limit of {_MAX_BYTES // 2**20} MiB")
+    return content

@@ -15,6 +15,7 @@ __all__ = ["parse"]
 _Long = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 _SPACE = re.compile(r"\s*")
 _OUTCOMES = {"SUCCESS": Outcome.SUCCEEDED, "FAILED": Outcome.FAILED, "KILLED": Outcome.KILLED}
+_CLOCK_SKEW_MS = 3_600_000
 _PRIORITIES = {"VERY_LOW": -2, "LOW": -1, "HIGH": 1, "VERY_HIGH": 2}
 
 
@@ -45,6 +46,7 @@ class _Job(msgspec.Struct, rename="camel"):
     map_tasks: list[_Task] = []
     reduce_tasks: list[_Task] = []
     job_name: str | None = None
+    outcome: str | None = None
     user: str | None = None
     queue: str | None = None
     priority: str | None = None
@@ -76,23 +78,28 @@ def _line(text: str, position: int) -> int:
 
 
 def _job(job: _Job) -> Job:
-    maps = [_task(task, Kind.MAP) for task in job.map_tasks]
+    earliest = max(job.submit_time - _CLOCK_SKEW_MS, 0)
+    maps = [_task(task, Kind.MAP, earliest) for task in job.map_tasks]
     return Job(
         id=job.id,
         name=job.job_name or "",
         user=job.user or "",
         queue=job.queue or "default",
         priority=_PRIORITIES.get(job.priority or "", 0),
+        outcome=_OUTCOMES.get(job.outcome or ""),
         submitted=job.submit_time / 1000,
         maps_done=max((success.ended for task in maps if (success := task.success)), default=0),
-        tasks=(*maps, *(_task(task, Kind.REDUCE) for task in job.reduce_tasks)),
+        tasks=(*maps, *(_task(task, Kind.REDUCE, earliest) for task in job.reduce_tasks)),
     )
 
 
-def _task(task: _Task, kind: Kind) -> Task:
+def _task(task: _Task, kind: Kind, earliest: int) -> Task:
+    """An attempt whose times cannot be true is left out."""
     holders = {place.layers[-1] for place in task.preferred_locations or () if place.layers}
     ended = [
-        a for a in task.attempts if a.result in _OUTCOMES and 0 <= a.start_time < a.finish_time
+        a
+        for a in task.attempts
+        if a.result in _OUTCOMES and earliest <= a.start_time < a.finish_time
     ]
     shuffled = max((attempt.reduce_shuffle_bytes for attempt in ended), default=-1)
     size = task.input_bytes if kind is Kind.MAP else shuffled
