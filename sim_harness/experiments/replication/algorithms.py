@@ -1,0 +1,59 @@
+"""The four algorithms. They differ only in which hosts get a copy of the next task."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from fairhop.policy import replication
+from fairhop.policy.trust import Score
+from sim_harness.experiments.replication.known import Rules, Task
+
+__all__ = ["ALGORITHMS", "MIN_MIN", "R_MIN_MIN", "SDFTS", "Algorithm", "Choice", "Offer"]
+
+
+class Offer(NamedTuple):
+    task: Task
+    ends: Mapping[str, float]  # When each host would finish it, soonest first.
+    scores: Callable[[], Mapping[str, Score]]  # Costly, and only two algorithms ask.
+    ideal_makespan: float  # All work over all power.
+
+
+Choice = dict[str, float | None]  # Hosts, each with its predicted chance if there is one.
+Algorithm = Callable[[Offer, Rules], Choice]
+
+
+def min_min(offer: Offer, rules: Rules) -> Choice:
+    return {next(iter(offer.ends)): None}
+
+
+def delay_tolerant(offer: Offer, rules: Rules) -> Choice:
+    """It waits a bounded time for a host whose trust meets the demand, or else takes the risk."""
+    scores = offer.scores()
+    latest = min(offer.ends.values()) + rules.waiting_factor * offer.ideal_makespan
+    for host, end in offer.ends.items():
+        if end <= latest and scores[host].trust >= offer.task.demand:
+            return {host: None}
+    return min_min(offer, rules)
+
+
+def replicated(offer: Offer, rules: Rules) -> Choice:
+    return dict.fromkeys(list(offer.ends)[: rules.fixed_copies])
+
+
+def sdfts(offer: Offer, rules: Rules) -> Choice:
+    """Only hosts that would finish soon are candidates, or the surest would get every task."""
+    scores = offer.scores()
+    chances = {
+        host: replication.chance_on(scores[host], offer.task.demand)
+        for host in list(offer.ends)[: rules.candidates]
+    }
+    plan = replication.plan(chances, rules.target, rules.most_copies)
+    return {host: chances[host] for host in plan.hosts}
+
+
+MIN_MIN, R_MIN_MIN, SDFTS = "Min-min", "R-Min-min", "SDFTS"
+ALGORITHMS: dict[str, Algorithm] = {
+    MIN_MIN: min_min,
+    "DT-Min-min": delay_tolerant,
+    R_MIN_MIN: replicated,
+    SDFTS: sdfts,
+}

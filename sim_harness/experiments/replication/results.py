@@ -1,0 +1,163 @@
+"""The results as tables and plots. All intervals are of 95%, over the runs."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from sim_harness.estimate import Estimate
+from sim_harness.experiment import Plot, Table
+from sim_harness.experiments.replication import calibration
+from sim_harness.experiments.replication.algorithms import ALGORITHMS
+from sim_harness.experiments.replication.trials import Sweep, Trials
+
+__all__ = ["plots", "tables"]
+
+_FIGURES = {
+    "success": "Success (%)",
+    "makespan": "Makespan (h)",
+    "busy": "Busy (%)",
+    "useful": "Useful (%)",
+    "waiting": "Waiting (h)",
+    "copies": "Copies a task",
+    "started": "Started",
+}
+_FORECASTS = {"of_copies": "A copy", "of_rounds": "A round"}
+_COSTS = ("makespan", "waiting", "busy", "useful", "copies")
+_Panel = tuple[Sweep, str]
+
+
+def tables(trials: Trials) -> Iterator[Table]:
+    p = trials.p
+    yield Table(
+        f"{p.tasks:,} tasks on {p.hosts:,} hosts, with rounds={p.rounds}",
+        ["Algorithm", *_FIGURES.values()],
+        [[name, *_cells(trials, name, {})] for name in ALGORITHMS],
+    )
+    for sweep in (trials.by_rounds, trials.by_tasks, trials.by_hosts, *trials.by_failures):
+        yield Table(
+            f"By {sweep.label[0].lower()}{sweep.label[1:]}",
+            [sweep.label.split()[0], "Algorithm", *_FIGURES.values()],
+            [
+                [_value(trials, sweep, value), name, *_cells(trials, name, point)]
+                for value, point in zip(sweep.values, sweep.points, strict=True)
+                for name in ALGORITHMS
+            ],
+        )
+    yield Table(
+        "The chance of success that SDFTS predicted, against what happened",
+        ["Of", "Forecasts", "Predicted (%)", "Happened (%)"],
+        [
+            [label, band.forecasts, round(band.predicted, 1), round(band.happened, 1)]
+            for of_what, label in _FORECASTS.items()
+            for band in calibration.bands(trials, of_what)
+        ],
+    )
+
+
+def _cells(trials: Trials, name: str, point: dict[str, float]) -> list[str]:
+    return [str(Estimate.of(trials.samples(name, figure, **point))) for figure in _FIGURES]
+
+
+def _value(trials: Trials, sweep: Sweep, value: float) -> str:
+    if sweep is trials.by_tasks:
+        return f"{value:g} ({value / trials.p.hosts:.3g} a host)"
+    return f"{value:g}"
+
+
+def plots(trials: Trials) -> list[Plot]:
+    tasks, hosts, failures = trials.by_tasks, trials.by_hosts, trials.by_failures
+    costs = partial(_costs, trials=trials)
+    return [
+        Plot(
+            "scalability",
+            "As the paper's Figure 1: success by tasks and by hosts, makespan by tasks a host.",
+            partial(_scalability, trials=trials),
+        ),
+        Plot(
+            "fault-tolerance",
+            "As its Figure 2: success by the failure rate of each kind of host.",
+            partial(_row, trials=trials, panels=[(s, "success") for s in failures], sharey=True),
+        ),
+        Plot(
+            "rounds",
+            "What retries alone give, and what they cost.",
+            partial(
+                _row,
+                trials=trials,
+                panels=[(trials.by_rounds, f) for f in ("success", "makespan", "copies")],
+            ),
+        ),
+        Plot(
+            "costs-by-size",
+            "Time, utilisation and copies, by tasks and by hosts.",
+            partial(costs, sweeps=[tasks, hosts]),
+        ),
+        Plot(
+            "costs-by-failures",
+            "The same, by the failure rate of each kind of host.",
+            partial(costs, sweeps=failures),
+        ),
+        Plot(
+            "calibration",
+            "The chance that SDFTS predicted: too low above the line. Areas count the forecasts.",
+            partial(_calibration, trials=trials),
+        ),
+    ]
+
+
+def _lines(axes: Any, trials: Trials, sweep: Sweep, measure: str) -> None:
+    for name, marker in zip(ALGORITHMS, "os^x", strict=True):
+        means = [Estimate.of(trials.samples(name, measure, **point)) for point in sweep.points]
+        values, margins = [m.value for m in means], [m.margin for m in means]
+        axes.errorbar(
+            sweep.values, values, margins, marker=marker, fillstyle="none", capsize=2, label=name
+        )
+    if sweep in (trials.by_tasks, trials.by_hosts):
+        axes.set_xscale("log")
+        axes.minorticks_off()
+    axes.set_xticks(sweep.values, [f"{value:g}" for value in sweep.values])
+    axes.set(xlabel=sweep.label.replace(" of ", "\nof "), ylabel=_FIGURES[measure])
+    if measure != "success":
+        axes.update_datalim([(sweep.values[0], 0)])
+        axes.autoscale_view()
+
+
+def _legend(figure: Any) -> None:
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper center", ncols=len(labels))
+
+
+def _row(figure: Any, trials: Trials, panels: Sequence[_Panel], sharey: bool = False) -> None:
+    for axes, panel in zip(figure.subplots(1, len(panels), sharey=sharey), panels, strict=True):
+        _lines(axes, trials, *panel)
+        if sharey:
+            axes.label_outer()
+    _legend(figure)
+
+
+def _scalability(figure: Any, trials: Trials) -> None:
+    tasks = trials.by_tasks
+    _row(figure, trials, [(tasks, "success"), (trials.by_hosts, "success"), (tasks, "makespan")])
+    last = figure.axes[-1]
+    # Linear, so that growth in proportion is a straight line.
+    last.set(xscale="linear", xlabel="Tasks a host")
+    last.set_xticks(tasks.values, [f"{n / trials.p.hosts:.3g}" for n in tasks.values])
+
+
+def _costs(figure: Any, trials: Trials, sweeps: Sequence[Sweep]) -> None:
+    figure.set_size_inches(11, 2.3 * len(sweeps) + 0.4)
+    for row, sweep in zip(figure.subplots(len(sweeps), len(_COSTS)), sweeps, strict=True):
+        for axes, measure in zip(row, _COSTS, strict=True):
+            _lines(axes, trials, sweep, measure)
+    _legend(figure)
+
+
+def _calibration(figure: Any, trials: Trials) -> None:
+    for axes, (of_what, label) in zip(figure.subplots(1, 2), _FORECASTS.items(), strict=True):
+        counts, predicted, happened = zip(*calibration.bands(trials, of_what), strict=True)
+        ends = [min(*predicted, *happened), 100]
+        axes.plot(ends, ends, color="#999999", linewidth=1)
+        areas = [4 + 600 * count / sum(counts) for count in counts]
+        axes.scatter(predicted, happened, areas, color="C3")
+        axes.set(title=label, xlabel="Predicted (%)", ylabel="Happened (%)")
+        axes.margins(0.1)
