@@ -1,16 +1,19 @@
 """The platform-neutral options in group [fairhop], and the types that options share."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
 from oslo_config import cfg, types
 
+from fairhop.policy.trust import parse_weights
 from fairhop.units import parse_duration, parse_number, parse_share
 
 __all__ = [
     "CONTAINMENT_FILE",
     "FACTS_OPTIONS",
     "OPTIONS",
+    "Parsed",
     "duration_option",
     "share_option",
     "weights_option",
@@ -27,9 +30,15 @@ class _Duration(types.ConfigType):  # type: ignore[type-arg]  # Older releases a
         return str(value)
 
 
-class _Share(types.ConfigType):  # type: ignore[type-arg]
-    def __call__(self, value: Any) -> float:
-        return parse_share(str(value))
+class Parsed(types.ConfigType):  # type: ignore[type-arg]
+    """Whatever `parse` reads from text."""
+
+    def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
+        super().__init__(name)
+        self._parse = parse
+
+    def __call__(self, value: Any) -> Any:
+        return self._parse(str(value))
 
     def _formatter(self, value: Any) -> str:
         return str(value)
@@ -54,7 +63,7 @@ def duration_option(name: str, default: str, help: str, *, mutable: bool = False
 
 
 def share_option(name: str, default: str, help: str) -> cfg.Opt:
-    return cfg.Opt(name, type=_Share("share"), default=default, help=help)
+    return cfg.Opt(name, type=Parsed("share", parse_share), default=default, help=help)
 
 
 FACTS_OPTIONS = [
@@ -72,6 +81,32 @@ CONTAINMENT_FILE = cfg.StrOpt(
     mutable=True,
     help="The file of quarantines and caps, which `fairhop contain` writes.",
 )
+
+_TRUST_OPTIONS = [
+    cfg.Opt(
+        "trust_weights",
+        type=Parsed("weights", parse_weights),
+        default="0.1, 0.85, 0.05",
+        help="Of a host's recency, success rate and utilisation in its trust. They sum to 1.",
+    ),
+    duration_option(
+        "trust_time_scale",
+        "7d",
+        "In this time recency, and the worth of an outcome, fall to 37%. After four it is dropped.",
+    ),
+    share_option("trust_prior", "90%", "The success rate of a host with no history."),
+    cfg.FloatOpt(
+        "trust_prior_weight", default=5, min=0.01, help="As how many outcomes the prior counts."
+    ),
+    duration_option("trust_max_age", "1d", "A history that was last recorded earlier is not used."),
+    cfg.IntOpt(
+        "trust_reads",
+        default=1000,
+        min=1,
+        help="The most servers, or applications that were tried twice, whose history one run "
+        "reads. It takes the newest.",
+    ),
+]
 
 OPTIONS = [
     share_option(
@@ -95,6 +130,7 @@ OPTIONS = [
         "The audit reports capacity that is stranded, from this share of a resource.",
     ),
     *FACTS_OPTIONS,
+    *_TRUST_OPTIONS,
     CONTAINMENT_FILE,
     cfg.IntOpt("api_concurrency", default=4, min=1, max=64, help="The most calls at a time."),
     # Nova waits 60 s for a silent cell before it answers.

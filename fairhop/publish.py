@@ -22,6 +22,10 @@ class Publisher(abc.ABC):
     needs_complete: ClassVar[tuple[SectionKey[Any], ...]] = ()
     may_use: ClassVar[tuple[SectionKey[Any], ...]] = ()
 
+    def is_wanted(self, evidence: Evidence) -> bool:
+        """If not, as when its subject is not set up, its absence is no fault."""
+        return True
+
     @abc.abstractmethod
     def facts(self, evidence: Evidence, settings: Settings) -> Any:
         """Raise FairhopError if they cannot be known."""
@@ -40,6 +44,8 @@ def publish(site: Site, settings: Settings) -> Publication:
         raise FairhopError(f"no scheduler plugin reads facts about {site.platform}")
     for publisher in publishers:
         evidence = Evidence(site, (*publisher.needs_complete, *publisher.may_use), shared)
+        if not publisher.is_wanted(evidence):
+            continue
         try:
             if gaps := evidence.gaps(*publisher.needs_complete):
                 raise FairhopError("; ".join(gaps))

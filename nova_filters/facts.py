@@ -5,7 +5,7 @@ from msgspec import Struct
 from fairhop.facts import FactKey
 from fairhop.snapshot import Amounts
 
-__all__ = ["POOLS", "SHARES", "Pools", "ProjectShare", "Shares"]
+__all__ = ["POOLS", "SHARES", "TRUST", "Pools", "ProjectShare", "Shares", "Trust"]
 
 
 class ProjectShare(Struct, frozen=True, kw_only=True):
@@ -26,5 +26,11 @@ class Pools(Struct, frozen=True, kw_only=True):
     hosts: dict[str, list[str]]  # Those that take boots, by pool.
 
 
+class Trust(Struct, frozen=True, kw_only=True):
+    hosts: dict[str, float]
+    newcomer: float  # Stands for any other.
+
+
+TRUST = FactKey("openstack.trust", Trust)
 POOLS = FactKey("openstack.pools", Pools)
 SHARES = FactKey("openstack.shares", Shares)

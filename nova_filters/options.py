@@ -5,8 +5,9 @@ from typing import Any
 
 from oslo_config import cfg, types
 
-from fairhop.options import CONTAINMENT_FILE, FACTS_OPTIONS, duration_option, weights_option
+from fairhop.options import CONTAINMENT_FILE, FACTS_OPTIONS, Parsed, duration_option, weights_option
 from fairhop.policy.data_location import DataMap
+from fairhop.policy.trust import parse_demand
 from fairhop.words import quoted
 
 __all__ = ["OPTIONS", "SCHEDULER_OPTIONS", "data_map"]
@@ -87,6 +88,20 @@ _PLUGIN_OPTIONS = [
         default=False,
         mutable=True,
         help="Let FairShareFilter refuse a boot. Otherwise it only logs that it would.",
+    ),
+    cfg.Opt(
+        "security_demand",
+        type=Parsed("demand", parse_demand),
+        default="0",
+        mutable=True,
+        help="The trust, from 0 to 1, that a flavor with no fairhop:security_demand demands.",
+    ),
+    cfg.FloatOpt(
+        "trust_weight_multiplier",
+        default=100.0,
+        mutable=True,
+        help="TrustWeigher charges a host this much times the shortfall of its trust, so by "
+        "default 0.1 costs as much as a hop. Aggregate metadata of the same name overrides it.",
     ),
     duration_option(
         "lookup_timeout",

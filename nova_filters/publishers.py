@@ -3,20 +3,21 @@
 import logging
 from collections import Counter
 
+from fairhop import trust
 from fairhop.audit import Evidence
 from fairhop.errors import FairhopError
 from fairhop.policy.admission import Claim, stretch
 from fairhop.policy.fairness import State
 from fairhop.publish import Publisher
 from fairhop.settings import Settings
-from fairhop.snapshot import NODES, TENANTS, WORKLOADS
-from fairhop.words import quoted, some
-from nova_filters.facts import POOLS, SHARES, Pools, ProjectShare, Shares
+from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Status
+from fairhop.words import printable, quoted, some
+from nova_filters.facts import POOLS, SHARES, TRUST, Pools, ProjectShare, Shares, Trust
 from nova_filters.pools import pools_of
 from nova_filters.sections import AGGREGATES, FAILED_BOOTS, PLATFORM
 from nova_filters.sharing import CloudSharing
 
-__all__ = ["PoolsPublisher", "SharesPublisher"]
+__all__ = ["PoolsPublisher", "SharesPublisher", "TrustPublisher"]
 
 LOG = logging.getLogger(__name__)
 
@@ -28,6 +29,25 @@ class PoolsPublisher(Publisher):
     def facts(self, evidence: Evidence, settings: Settings) -> Pools:
         patterns = settings["containment_aggregates"]
         return Pools(hosts=pools_of(evidence[NODES], evidence[AGGREGATES], patterns))
+
+
+class TrustPublisher(Publisher):
+    """A part of the history will do: without any, a failing host would be trusted again."""
+
+    key, platform = TRUST, PLATFORM
+    needs_complete = (NODES,)  # A host that was left out would pass for a new one.
+    may_use = (trust.TRIALS,)
+
+    def is_wanted(self, evidence: Evidence) -> bool:
+        return evidence.status(trust.TRIALS) is not Status.NOT_CONFIGURED
+
+    def facts(self, evidence: Evidence, settings: Settings) -> Trust:
+        if evidence.status(trust.TRIALS) is Status.FAILED:
+            raise FairhopError("; ".join(evidence.gaps(trust.TRIALS)))
+        for gap in evidence.gaps(trust.TRIALS):
+            LOG.warning("Trust rests on a part of the history: %s", printable(gap))
+        site = trust.measure(evidence[NODES], evidence[trust.TRIALS], settings, evidence.now)
+        return Trust(hosts={each.host: each.trust for each in site.hosts}, newcomer=site.newcomer)
 
 
 class SharesPublisher(Publisher):

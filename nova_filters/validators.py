@@ -2,9 +2,22 @@
 
 from typing import Any
 
+from nova import exception
 from nova.api.validation.extra_specs import base
 
+from fairhop.policy.trust import parse_demand
+
 __all__ = ["register"]
+
+
+class _Demand(base.ExtraSpecValidator):  # type: ignore[misc]
+    """Nova has no type for a fraction, and a pattern would not say what is wrong."""
+
+    def validate(self, name: str, value: Any) -> None:
+        try:
+            parse_demand(str(value))
+        except ValueError as error:
+            raise exception.ValidationError(f"Validation failed; {name}: {error}.") from error
 
 
 def register() -> list[Any]:
@@ -22,5 +35,10 @@ def register() -> list[Any]:
             name="fairhop:max_hops",
             description="How far from its data a new server may be.",
             value={"type": int, "description": "A number of hops.", "min": 0, "max": 255},
+        ),
+        _Demand(
+            name="fairhop:security_demand",
+            description="The trust that a host must have earned, for the flavor's servers.",
+            value={"type": str, "description": "A number from 0 to 1."},
         ),
     ]

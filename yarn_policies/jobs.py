@@ -84,4 +84,4 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
                 yield task, self.timed(task, success)
 
 
-JOBS = SectionKey("yarn.jobs", Job)
+JOBS = SectionKey("yarn.jobs", Job, absent="finished jobs are read only with --yarn-history")

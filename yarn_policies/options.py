@@ -26,6 +26,9 @@ OPTIONS = [
         "yarn_recovery_time", "60s", "How long the nodes may take to report after a failover."
     ),
     duration_option("yarn_kill_interval", "5s", "The first waits between the tries of a kill."),
+    duration_option(
+        "yarn_replica_lease", "5m", "How long a copy may outlive a `fairhop replicate` that died."
+    ),
     duration_option("yarn_stuck_after", "1h", "How long an application may wait for its master."),
     duration_option(
         "yarn_idle_after", "6h", "How long an application may hold its master and nothing else."

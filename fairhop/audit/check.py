@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 from fairhop.audit.findings import Finding, NotChecked, Table
 from fairhop.errors import Undecided
 from fairhop.settings import Settings
-from fairhop.snapshot import SectionKey, Site
+from fairhop.snapshot import SectionKey, Site, Status
 
 __all__ = ["Check", "Evidence", "Unreadable"]
 
@@ -64,6 +64,9 @@ class Evidence:
 
     def is_complete(self, *keys: SectionKey[Any]) -> bool:
         return self._site.is_complete(*map(self._declared, keys))
+
+    def status(self, key: SectionKey[Any]) -> Status:
+        return self._site.section(self._declared(key)).status
 
     def gaps(self, *keys: SectionKey[Any]) -> list[str]:
         """Why these sections are not complete."""

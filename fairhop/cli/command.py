@@ -142,15 +142,20 @@ def read_settings(args: argparse.Namespace) -> Settings:
     return values
 
 
-def collect(args: argparse.Namespace, values: Settings) -> Snapshot:
-    """Read every source that the command line names."""
+def collect(args: argparse.Namespace, values: Settings, *, learn: bool = False) -> Snapshot:
+    """Read every source that the command line names. Only `learn` writes to the store."""
     sources = [source() for source in plugins.load("sources").values()]
     requested = [source for source in sources if source.is_requested(args)]
     trace = getattr(args, "trace", None)
     guard_inputs(args.output, snapshot=args.snapshot, rules=values["containment_file"], trace=trace)
     if not requested:
         raise UsageError(f"name a source: {', '.join(source.usage for source in sources)}")
-    return Snapshot([site for source in requested for site in source.collect(args, values)])
+    if learn and args.snapshot is None:
+        open_store(values, writable=True)  # A new one must be set up before it is read.
+    sites = [(source, site) for source in requested for site in source.collect(args, values)]
+    for source, site in sites if learn else ():
+        source.learn(args, values, site)
+    return Snapshot([site for _, site in sites])
 
 
 def guard_inputs(output: Path | None, **inputs: str | Path | None) -> None:

@@ -34,6 +34,11 @@ class PublishCommand(Command):
             metavar="DURATION",
             help="publish again after each such wait, until stopped",
         )
+        parser.add_argument(
+            "--learn",
+            action="store_true",
+            help="first record the hosts' latest outcomes, as `fairhop trust` does",
+        )
 
     def take_action(self, parsed_args: argparse.Namespace) -> Exit:
         args, settings = parsed_args, command.read_settings(parsed_args)
@@ -56,7 +61,7 @@ class PublishCommand(Command):
 
 
 def _publish(args: argparse.Namespace, settings: Settings) -> Exit:
-    sites = command.collect(args, settings).sites
+    sites = command.collect(args, settings, learn=args.learn).sites
     if len(sites) != 1:
         raise UsageError(
             f"a facts file is about one region, and this source has {len(sites)} sites"

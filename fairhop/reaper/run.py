@@ -46,9 +46,9 @@ class Reaper:
         self._target, self._store, self._settings, self._apply = target, store, settings, apply
         self._clock = clock or Clock()
         self._enabled = settings["reap_kinds"]
-        actor = f"{_login()}@{socket.gethostname()} as {target.user}"
+        self.actor = f"{_login()}@{socket.gethostname()} as {target.user}"
         self._terminator = Terminator(
-            target, store, settings, self._enabled, actor, self._clock.now
+            target, store, settings, self._enabled, self.actor, self._clock.now
         )
         store.adopt(target.platform, target.identity)
 
@@ -96,6 +96,12 @@ class Reaper:
                     )
             items |= self._advance((c for s, c in still_open.items() if s in items), allowance)
         return replace(outcome, items=list(items.values()))
+
+    def carry_on(self, subjects: Collection[str]) -> list[Item]:
+        """Advance the open cases of these subjects, which their opener has already counted."""
+        with self._locked(len(subjects)) as allowance:
+            cases = [case for subject, case in self._open_cases().items() if subject in subjects]
+            return list(self._advance(cases, allowance).values())
 
     def _allowance(self, report: Report) -> contextlib.AbstractContextManager[Allowance]:
         return self._locked(_cap(report, self._settings))

@@ -229,17 +229,7 @@ class Terminator:
     def _entry(
         self, case: Case, event: str, message: str, detail: dict[str, Any] | None = None
     ) -> Entry:
-        return Entry(
-            at=self._now(),
-            actor=self._actor,
-            scope=case.scope,
-            subject=case.subject,
-            tenant=case.tenant,
-            kind=case.kind,
-            event=event,
-            message=message,
-            detail=detail or {},
-        )
+        return case.entry(self._now(), self._actor, event, message, detail)
 
 
 def _names(steps: Sequence[Step]) -> str:

@@ -43,6 +43,7 @@ class SectionKey(Generic[_T]):
     name: str
     record: type[_T]
     version: int = 1
+    absent: str = ""  # Why a Site would lack it, if it is collected only on request.
 
 
 @dataclass
@@ -62,10 +63,17 @@ class Site:
     @property
     def gaps(self) -> list[str]:
         """Everything that should have been read and was not."""
+        return self._gaps_of(self.sections)
+
+    def gaps_in(self, *keys: SectionKey[Any]) -> list[str]:
+        return self._gaps_of({key.name: self.section(key) for key in keys})
+
+    @staticmethod
+    def _gaps_of(sections: dict[str, Section]) -> list[str]:
         broken = (Status.PARTIAL, Status.FAILED)
         gaps = (
             gap
-            for name, section in self.sections.items()
+            for name, section in sections.items()
             if section.status in broken
             for gap in section.gaps or [f"{name} could not be read"]
         )
@@ -86,7 +94,9 @@ class Site:
     def section(self, key: SectionKey[Any]) -> Section:
         if key.name in self.sections:
             return self.sections[key.name]
-        return Section(key.version, Status.NOT_CONFIGURED, (f"{key.name} was not collected",))
+        return Section(
+            key.version, Status.NOT_CONFIGURED, (key.absent or f"{key.name} was not collected",)
+        )
 
     def is_complete(self, *keys: SectionKey[Any]) -> bool:
         return all(self.section(key).status is Status.COMPLETE for key in keys)

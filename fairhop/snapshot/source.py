@@ -25,6 +25,9 @@ class Source(abc.ABC):
     def collect(self, args: argparse.Namespace, settings: Settings) -> list[Site]:
         """Record what cannot be read as gaps; raise FairhopError only if nothing can be."""
 
+    def learn(self, args: argparse.Namespace, settings: Settings, site: Site) -> None:  # noqa: B027
+        """Record the latest outcomes of the site's hosts in the store, and put them in `site`."""
+
 
 class FileSource(Source):
     usage = "--snapshot FILE"

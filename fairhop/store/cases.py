@@ -38,6 +38,26 @@ class Case(msgspec.Struct, frozen=True, kw_only=True):
     cancelling: str | None = None  # Why. From then on the case only takes back what it did.
     revision: int = 0  # 0 until it is first saved.
 
+    def entry(
+        self,
+        at: datetime,
+        actor: str,
+        event: str,
+        message: str,
+        detail: dict[str, Any] | None = None,
+    ) -> "Entry":
+        return Entry(
+            at=at,
+            actor=actor,
+            scope=self.scope,
+            subject=self.subject,
+            tenant=self.tenant,
+            kind=self.kind,
+            event=event,
+            message=message,
+            detail=detail or {},
+        )
+
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True):
     at: datetime

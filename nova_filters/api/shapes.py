@@ -179,6 +179,7 @@ class _Event(Struct):
     finish_time: datetime | None = None
     result: str | None = None
     details: str | None = None  # Why it failed.
+    host: str | None = None  # Policy may hide it.
 
 
 class InstanceAction(Struct):
@@ -203,6 +204,9 @@ class Migration(Struct):
     status: str
     updated_at: datetime | None = None
     uuid: str | None = None  # Records from before Pike have none.
+    created_at: datetime | None = None
+    source_compute: str | None = None
+    dest_compute: str | None = None
 
 
 class Provider(Struct):

@@ -4,6 +4,7 @@ import argparse
 import os
 from typing import TYPE_CHECKING
 
+from fairhop.cli.command import open_store
 from fairhop.settings import Settings
 from fairhop.snapshot import Site
 from fairhop.snapshot.source import Source
@@ -29,12 +30,26 @@ class OpenStackSource(Source):
         return args.os_cloud is not None or args.openstack
 
     def collect(self, args: argparse.Namespace, settings: Settings) -> list[Site]:
+        from fairhop.trust import ledger
         from nova_filters.source.collector import collect
         from nova_filters.source.recollection import recall_if_possible
 
         cloud = self.connect(args, settings)
         past = recall_if_possible(settings, cloud.identity)
-        return [collect(cloud, cloud.name, cloud.region, settings, past=past)]
+        site = collect(cloud, cloud.name, cloud.region, settings, past=past)
+        ledger.add_if_possible(site, settings, cloud.identity)
+        return [site]
+
+    def learn(self, args: argparse.Namespace, settings: Settings, site: Site) -> None:
+        from fairhop.trust.ledger import Ledger
+        from nova_filters.api.client import Reader
+        from nova_filters.source.outcomes import read_outcomes
+
+        cloud, store = self.connect(args, settings), open_store(settings, writable=True)
+        store.adopt(site.platform, cloud.identity)
+        ledger = Ledger(store, site, settings)
+        ledger.add(read_outcomes(Reader(cloud), ledger, settings))
+        ledger.put()
 
     def connect(
         self, args: argparse.Namespace, settings: Settings, *, writable: bool = False

@@ -8,7 +8,7 @@ from nova_filters.api.client import COMPUTE, Reader, path
 from nova_filters.resources import flavor_size, local_disk_gb
 from nova_filters.sections import REFUSAL_MARK, FailedBoot
 
-__all__ = ["failed_boot", "read_deleted_boots"]
+__all__ = ["failed_boot", "read_creation", "read_deleted_boots"]
 
 _NO_HOST = ("No valid host was found", "NoValidHost")
 _MOST_DELETED = 100  # The latest of them are enough to show who goes short.
@@ -58,10 +58,16 @@ def _created(raw: shapes.Server) -> datetime:
     return shapes.utc(raw.created)
 
 
-def _fault_in_history(api: Reader, server: str) -> shapes.Fault | None:
+def read_creation(api: Reader, server: str) -> shapes.InstanceAction | None:
+    """With its events, the latest first."""
     base = path("servers", server, "os-instance-actions")
     listing = api.find(COMPUTE, base, shapes.Actions)
     create = next((a for a in listing.actions if a.action == "create"), None) if listing else None
     detail = create and api.find(COMPUTE, base + path(create.request_id), shapes.ActionDetail)
-    failed = (event for event in detail.action.events or () if event.details) if detail else ()
+    return detail.action if detail else None
+
+
+def _fault_in_history(api: Reader, server: str) -> shapes.Fault | None:
+    creation = read_creation(api, server)
+    failed = (event for event in creation.events or () if event.details) if creation else ()
     return next((shapes.Fault(event.details or "", event.start_time) for event in failed), None)

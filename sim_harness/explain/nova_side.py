@@ -13,6 +13,7 @@ from oslo_config import cfg
 from fairhop import files
 from fairhop.errors import FairhopError
 from fairhop.settings import Settings, check_names
+from nova_filters import demand
 from nova_filters.filters import MaxHopsFilter, max_hops
 from nova_filters.locator import HINT, Volumes
 from nova_filters.options import SCHEDULER_OPTIONS
@@ -133,13 +134,16 @@ def parts(hosts: list[Any], request: Any, volumes: Volumes) -> dict[str, dict[st
 
 def caveats(candidates: int, flavor: Flavor) -> Iterator[str]:
     chosen = CONF.filter_scheduler
-    if not any(name.startswith("nova_filters.") for name in chosen.weight_classes):
+    if not any(name.endswith(".LocationWeigher") for name in chosen.weight_classes):
         yield "weight_classes does not name LocationWeigher, so distance does not count."
     if CONF.fairhop.location_shadow_mode:
         yield "LocationWeigher is in shadow mode, so distance does not count."
     has_limit = CONF.fairhop.max_hops is not None or max_hops.EXTRA_SPEC in flavor.extra_specs
     if has_limit and MaxHopsFilter.__name__ not in chosen.enabled_filters:
         yield "enabled_filters does not name MaxHopsFilter, so the limit on hops does not count."
+    has_demand = CONF.fairhop.security_demand or demand.EXTRA_SPEC in flavor.extra_specs
+    if has_demand and "TrustFilter" in chosen.enabled_filters:
+        yield "TrustFilter is not applied here; `fairhop trust` shows which hosts meet the demand."
     if chosen.host_subset_size > 1:
         yield f"Nova picks at random among the best {chosen.host_subset_size} (host_subset_size)."
     if candidates > CONF.scheduler.max_placement_results:

@@ -9,10 +9,15 @@ from nova.conf import CONF
 from nova.tests.functional import integrated_helpers
 from sqlalchemy.exc import SADeprecationWarning
 
+import nova_filters.filters  # Here, as numpy calls os.uname, which Nova's tests forbid.
 import nova_filters.weighers  # noqa: F401 - registers [fairhop]
 from tests.samples import LAB_TOPOLOGY
 
-WEIGHERS = ["nova.scheduler.weights.all_weighers", "nova_filters.weighers.LocationWeigher"]
+WEIGHERS = [
+    "nova.scheduler.weights.all_weighers",
+    "nova_filters.weighers.LocationWeigher",
+    "nova_filters.weighers.TrustWeigher",
+]
 
 
 class NovaTestCase(integrated_helpers.ProviderUsageBaseTestCase):

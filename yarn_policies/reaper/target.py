@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
 
+from msgspec.structs import replace
+
 from fairhop import audit
 from fairhop.audit import Finding, Report, Severity, Subject
 from fairhop.calls import CallError
@@ -33,12 +35,14 @@ from yarn_policies.source import applications, recollection
 from yarn_policies.source.collector import new_site
 from yarn_policies.source.hadoop_settings import HadoopSettings
 
-__all__ = ["YarnTarget"]
+__all__ = ["REPLICA", "YarnTarget"]
 
+REPLICA = "replica"  # The kind of case that `fairhop replicate` opens for each copy.
 _MARK = "Killed by fairhop"
 _MESSAGES = {
     REQUESTED: "An operator asked for it to be terminated.",
     UNFINISHED_KILL: "A kill of it was begun, and never finished.",
+    REPLICA: "It is a copy that `fairhop replicate` no longer needs, or no longer watches.",
 }
 
 
@@ -96,6 +100,8 @@ class YarnTarget(Target):
     def look(self, case: Case) -> Observation:
         if case.kind not in _MESSAGES:
             return Unknown(f"this fairhop does not know cases of kind {case.kind}")
+        if case.kind == REPLICA and not case.attempts and self._now() < case.next_at:
+            return Unknown("it is a copy that `fairhop replicate` is watching")
         try:
             return self._look(case)
         except CallError as error:
@@ -119,13 +125,14 @@ class YarnTarget(Target):
             return NoLeak(f"{self.user} may not kill it")
         if application.is_hidden and case.revision:
             return Unknown(f"{self.user} may not view it")  # Whoever opened the case could.
+        found = leak(application, case.kind, self._now() - case.stage_since)
         finding = Finding(
             severity=Severity.WARNING,
             subject=case.subject,
             message=_MESSAGES[case.kind],
             evidence={"queue": application.queue, "state": state},
             remedy="",
-            leak=leak(application, case.kind, self._now() - case.stage_since),
+            leak=replace(found, owner_asked=case.kind == REPLICA),
         )
         if not case.revision:
             self._opened_here.add(name)

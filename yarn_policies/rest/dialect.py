@@ -31,7 +31,7 @@ def parse(answer: Answer, read: Callable[[Any], _T], daemon: str = "a ResourceMa
     if not 200 <= answer.status < 300:
         raise _refusal(answer, daemon)
     try:
-        body = loads(answer.content)
+        body = loads(answer.content) if answer.content or answer.status != 202 else None
     except (ValueError, RecursionError):
         is_page = re.match(rb"(?i)\s*<(!doctype html|html|head|body|meta)", answer.content)
         what = "a web page, such as a login form" if is_page else "something that is not JSON"

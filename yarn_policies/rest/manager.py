@@ -4,7 +4,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta, timezone
 from typing import Any, TypeVar
 
 import tenacity
@@ -29,6 +29,10 @@ _ALLOWED = {
         rf"|{_APP}(/state|/appattempts(/appattempt_[0-9_]+/containers)?)?"
     ),
     "PUT": re.compile(rf"{_APP}/state"),
+}
+_SUBMITTING = {
+    "POST": re.compile(rf"{_API}/apps(/new-application)?"),
+    "PUT": re.compile(rf"{_APP}/timeout"),
 }
 _JAR_BEAN = "fairhop:name=Containment"
 _STANDBY_ANSWERS = (
@@ -58,10 +62,13 @@ class ResourceManager:
         *,
         failover_wait: timedelta = timedelta(),
         writable: bool = False,
+        may_submit: bool = False,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
         self.urls, self.transport = list(urls), transport
-        self._writable, self._sleep = writable, sleep
+        self._sleep = sleep
+        self._allowed = [rule for rule in _ALLOWED.items() if writable or rule[0] == "GET"]
+        self._allowed += _SUBMITTING.items() if may_submit else ()
         self._searches = 1 + int(failover_wait.total_seconds())
         self._lock = threading.Lock()
         self._active: str | None = None
@@ -108,6 +115,23 @@ class ResourceManager:
         body = {"state": "KILLED", "diagnostics": diagnostics}
         self._call("PUT", f"{_API}/apps/{application}/state", lambda _: None, {}, body)
 
+    def new_application(self) -> str:
+        """An id. Nothing runs until it is submitted."""
+        name = self._call("POST", f"{_API}/apps/new-application", payloads.new_application, {})
+        if not APPLICATION_ID.fullmatch(name):
+            raise CallError(f"{self.url} gave a malformed application id")
+        return name
+
+    def submit(self, context: Mapping[str, Any]) -> None:
+        """To submit one id twice starts one application."""
+        self._call("POST", f"{_API}/apps", lambda _: None, {}, context)
+
+    def expire(self, application: str, at: datetime) -> None:
+        """Have the ResourceManager itself kill it then. A later call moves the time."""
+        moment = f"{at.astimezone(timezone.utc):%Y-%m-%dT%H:%M:%S}.000+0000"
+        body = {"timeout": {"type": "LIFETIME", "expiryTime": moment}}
+        self._call("PUT", f"{_API}/apps/{application}/timeout", lambda _: None, {}, body)
+
     def _call(
         self,
         method: str,
@@ -116,7 +140,7 @@ class ResourceManager:
         query: Mapping[str, str],
         body: Any = None,
     ) -> _T:
-        if not (_ALLOWED[method].fullmatch(path) and (method == "GET" or self._writable)):
+        if not any(verb == method and paths.fullmatch(path) for verb, paths in self._allowed):
             raise PermissionError(f"this client may not {method} {path}")
         url, answer = self._exchange(method, path, query, body)
         try:

@@ -23,6 +23,7 @@ __all__ = [
     "info",
     "jars",
     "live_applications",
+    "new_application",
     "node",
     "node_containers",
     "nodes",
@@ -78,6 +79,10 @@ def info(body: Any) -> Info:
     # Without HA it is INITIALIZING while it recovers, and meanwhile knows no application.
     active = found.get("haState", "ACTIVE") == "ACTIVE"
     return Info(int(found["startedOn"]), active, str(found["hadoopVersion"]))
+
+
+def new_application(body: Any) -> str:
+    return str(body["application-id"])
 
 
 def live_applications(body: Any) -> int:

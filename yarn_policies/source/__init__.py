@@ -86,9 +86,13 @@ class YarnSource(Source):
             site = mapreduce.site_of_jobs(args.yarn_history or args.trace.name)
         if _has_history(args):
             finished.save(site, JOBS)
-        else:
-            site.put_not_configured(JOBS, "finished jobs are read only with --yarn-history")
         return [site]
+
+    def learn(self, args: argparse.Namespace, settings: Settings, site: Site) -> None:
+        from yarn_policies.source import outcomes
+
+        if args.yarn is not None:
+            outcomes.learn(self.connect(args, settings), site, settings)
 
     def read_finished(
         self, args: argparse.Namespace, settings: Settings, names: Collection[str] = ()
@@ -128,14 +132,21 @@ class YarnSource(Source):
         return site
 
     def connect(
-        self, args: argparse.Namespace, settings: Settings, *, writable: bool = False
+        self,
+        args: argparse.Namespace,
+        settings: Settings,
+        *,
+        writable: bool = False,
+        may_submit: bool = False,
     ) -> "ResourceManager":
         from yarn_policies.rest.addresses import manager_urls
         from yarn_policies.rest.manager import ResourceManager
 
         urls, http = manager_urls(args.yarn), _transport(args, settings)
         wait = settings["yarn_failover_wait"]
-        return ResourceManager(urls, http, failover_wait=wait, writable=writable)
+        return ResourceManager(
+            urls, http, failover_wait=wait, writable=writable, may_submit=may_submit
+        )
 
     def _node_managers(
         self, args: argparse.Namespace, settings: Settings, manager: "ResourceManager"

@@ -8,6 +8,7 @@ from fairhop.calls import CallError
 from fairhop.settings import Settings, store_location
 from fairhop.snapshot import Site
 from fairhop.store import Store, StoreError, Topic
+from fairhop.trust.ledger import Ledger
 from yarn_policies import conditions
 from yarn_policies.rest.manager import ResourceManager
 from yarn_policies.sections import APPLICATIONS, PLATFORM, SPELLS, Condition, Spell
@@ -70,6 +71,7 @@ def add_if_possible(site: Site, manager: ResourceManager, settings: Settings) ->
         store = Store(location)
         if not store.is_foreign(PLATFORM, Identity(manager, store).text):
             site.put(SPELLS, recall(store).values())
+            Ledger(store, site, settings).put()
         elif settings["store"]:  # The default one is whichever cluster's was reaped first.
             site.put_failed(SPELLS, f"the store {store.database.name} belongs to another cluster")
     except StoreError as error:

@@ -13,12 +13,13 @@ from tests.live.cloud_lab.layout import ETC, LOOPBACK, STATE, bus_url, database_
 _SHIPPED = Path(sys.prefix) / "etc"
 # Not through configparser, which cannot repeat an option.
 _PLUGINS = """[filter_scheduler]
-weight_classes = nova.scheduler.weights.all_weighers,nova_filters.weighers.LocationWeigher
+weight_classes = nova.scheduler.weights.all_weighers,nova_filters.weighers.LocationWeigher,
+    nova_filters.weighers.TrustWeigher
 available_filters = nova.scheduler.filters.all_filters
 available_filters = nova_filters.filters.all_filters
 enabled_filters = ComputeFilter,ComputeCapabilitiesFilter,ImagePropertiesFilter,
     ServerGroupAntiAffinityFilter,ServerGroupAffinityFilter,FairShareFilter,MaxHopsFilter,
-    TenantSpreadFilter
+    TenantSpreadFilter,TrustFilter
 """
 
 

@@ -1,0 +1,98 @@
+"""The part of `fairhop replicate` that plans, on any platform."""
+
+import argparse
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from fairhop.cli import command, trust
+from fairhop.cli.command import Command, Exit
+from fairhop.errors import UsageError
+from fairhop.policy.trust import parse_demand
+from fairhop.report import json
+from fairhop.report.summary import unchecked_text
+from fairhop.report.trust import plan_blocks
+from fairhop.settings import Settings
+from fairhop.snapshot import CPU, MEMORY, Amounts
+from fairhop.trust import SiteTrust, planning
+from fairhop.trust.planning import Goal, ReplicaPlan
+from fairhop.units import parse_count, parse_memory, parse_share
+
+__all__ = ["PlanCommand", "Planned", "at_least_one"]
+
+_FORMATS = ("text", "json")
+_MOST = 100
+
+
+@dataclass(frozen=True)
+class Planned:
+    site: SiteTrust
+    goal: Goal
+    plan: ReplicaPlan
+    gaps: list[str]
+
+
+class PlanCommand(Command):
+    """Plan the fewest copies of a job, on distinct hosts, that reach a chance of success."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        command.add_source_arguments(parser)
+
+        def add(flag: str, parse: Any, metavar: str, default: object, help: str) -> None:
+            kind = command.argument_type(parse)
+            parser.add_argument(flag, type=kind, metavar=metavar, default=default, help=help)
+
+        add("--target", parse_share, "CHANCE", 0.99, "that one copy succeeds (default: 99%%)")
+        add("--demand", parse_demand, "0..1", 0.0, "the trust that the job asks of a host")
+        add("--max-copies", at_least_one, "N", 4, "at a time (default: 4)")
+        add("--failure-rate", parse_share, "SHARE", 0.0, "how often the job fails by itself")
+        add("--memory", _megabytes, "SIZE", None, "of one copy, such as 2GB")
+        add("--vcores", at_least_one, "N", None, "of one copy")
+        trust.add_weights_argument(parser)
+        command.add_output_arguments(parser, _FORMATS)
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        planned = self.plan(parsed_args, trust.read_settings(parsed_args), self.size(parsed_args))
+        return self.show_plan(parsed_args, planned)
+
+    def size(self, args: argparse.Namespace) -> Amounts:
+        return {name: n for name, n in ((MEMORY, args.memory), (CPU, args.vcores)) if n}
+
+    def plan(self, args: argparse.Namespace, settings: Settings, size: Amounts) -> Planned:
+        if args.failure_rate == 1:
+            raise UsageError("no number of copies helps a job with a --failure-rate of 100%")
+        sites = command.collect(args, settings).sites
+        if len(sites) != 1:
+            raise UsageError(f"a plan is for one site, and this source has {len(sites)}")
+        site, gaps = trust.measure(sites[0], settings)
+        goal = Goal(args.target, args.demand, args.max_copies, args.failure_rate, size)
+        return Planned(site, goal, planning.plan(site, goal), gaps)
+
+    def show_plan(self, args: argparse.Namespace, planned: Planned) -> Exit:
+        self.show(args, planned, {}, plan_blocks(planned.plan))
+        if not planned.plan.reaches_target:
+            return Exit.FINDINGS
+        return Exit.INCOMPLETE if planned.gaps else Exit.OK
+
+    def show(
+        self, args: argparse.Namespace, planned: Planned, more: dict[str, Any], text: Iterable[str]
+    ) -> None:
+        if command.chosen_format(args, _FORMATS) == "json":
+            whole = msgspec.structs.asdict(planned.plan) | {"gaps": planned.gaps} | more
+            command.emit(json.render(whole), args.output)
+        else:
+            blocks = [*text, *(unchecked_text(gap, []) for gap in planned.gaps)]
+            command.emit("\n\n".join(blocks) + "\n", args.output)
+
+
+def at_least_one(text: str) -> int:
+    if not 1 <= (number := parse_count(text)) <= _MOST:
+        raise ValueError(f"this is from 1 to {_MOST}, not {number:,}")
+    return number
+
+
+def _megabytes(text: str) -> int:
+    return max(math.ceil(parse_memory(text)), 1)

@@ -1,0 +1,67 @@
+"""`fairhop trust`."""
+
+import argparse
+
+import msgspec
+
+from fairhop import trust
+from fairhop.cli import command
+from fairhop.cli.command import Command, Exit
+from fairhop.policy.trust import parse_weights
+from fairhop.report import json
+from fairhop.report.summary import unchecked_text
+from fairhop.report.trust import trust_blocks
+from fairhop.settings import Settings
+from fairhop.snapshot import NODES, Site
+
+__all__ = ["TrustCommand", "add_weights_argument", "measure", "read_settings"]
+
+_FORMATS = ("text", "json")
+
+
+class TrustCommand(Command):
+    """Record the hosts' latest outcomes in the store, and show the trust that each has earned."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        command.add_source_arguments(parser)
+        parser.add_argument(
+            "--no-learn", action="store_true", help="show what is on record, and write nothing"
+        )
+        add_weights_argument(parser)
+        command.add_output_arguments(parser, _FORMATS)
+
+    def take_action(self, parsed_args: argparse.Namespace) -> Exit:
+        args, settings = parsed_args, read_settings(parsed_args)
+        model, reports, blocks = trust.model_of(settings), [], list[str]()
+        for site in command.collect(args, settings, learn=not args.no_learn).sites:
+            measured, gaps = measure(site, settings)
+            reports.append({"site": site.label, "gaps": gaps} | msgspec.structs.asdict(measured))
+            blocks += trust_blocks(site.label, measured, model, site.taken_at)
+            blocks += (unchecked_text(gap, []) for gap in gaps)
+        if command.chosen_format(args, _FORMATS) == "json":
+            command.emit(json.render({"weights": model.weights, "sites": reports}), args.output)
+        else:
+            command.emit("\n\n".join(blocks) + "\n", args.output)
+        return Exit.INCOMPLETE if any(report["gaps"] for report in reports) else Exit.OK
+
+
+def add_weights_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--weights",
+        type=command.argument_type(parse_weights),
+        metavar="A,B,C",
+        help="of recency, success rate and utilisation (default: trust_weights, 0.1,0.85,0.05)",
+    )
+
+
+def read_settings(args: argparse.Namespace) -> Settings:
+    settings = command.read_settings(args)
+    return {**settings, "trust_weights": args.weights or settings["trust_weights"]}
+
+
+def measure(site: Site, settings: Settings) -> tuple[trust.SiteTrust, list[str]]:
+    """And what it lacks. To have no history yet is no gap."""
+    measured = trust.measure(
+        site.records(NODES), site.records(trust.TRIALS), settings, site.taken_at
+    )
+    return measured, site.gaps_in(NODES, trust.TRIALS)

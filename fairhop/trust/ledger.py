@@ -1,0 +1,81 @@
+"""The hosts' history in the store, which outlives the platforms' own records."""
+
+from datetime import datetime, timedelta
+
+import msgspec
+
+from fairhop.policy.trust import Trial
+from fairhop.settings import Settings, store_location
+from fairhop.snapshot import Site
+from fairhop.snapshot.reading import Reading
+from fairhop.store import Store, StoreError, Topic
+from fairhop.trust.scores import TRIALS
+from fairhop.units import format_duration
+
+__all__ = ["Ledger", "add_if_possible"]
+
+_KEPT_SCALES = 4  # By then an outcome is worth 2% of a new one.
+_OVERLAP = timedelta(minutes=5)  # For clocks that differ, and for what was written late.
+
+
+class _Progress(msgspec.Struct, frozen=True):
+    tried_at: datetime
+    through: datetime | None  # All before this has been read.
+    gaps: tuple[str, ...] = ()
+
+
+_TRIAL = Topic("trial", Trial)
+_PROGRESS = Topic("trial-progress", _Progress)
+
+
+class Ledger:
+    def __init__(self, store: Store, site: Site, settings: Settings) -> None:
+        self._memory, self._site = store.memory(site.platform), site
+        self._max_age: timedelta = settings["trust_max_age"]
+        self._progress = self._memory.recall(_PROGRESS).get("latest")
+        self._trials = self._memory.recall(_TRIAL)
+        lifetime = min(_KEPT_SCALES * settings["trust_time_scale"], timedelta(days=3650))
+        self.oldest: datetime = site.taken_at - lifetime
+
+    @property
+    def since(self) -> datetime:
+        """From when the platform's changes are still to be read."""
+        through = self._progress and self._progress.through
+        return max(through - _OVERLAP, self.oldest) if through else self.oldest
+
+    def works(self) -> set[str]:
+        """What is on record, and need not be read again."""
+        return {trial.work for trial in self._trials.values()}
+
+    def add(self, read: Reading[Trial]) -> None:
+        """By id, so that to add an outcome twice is harmless. After a gap, all is asked again."""
+        now, oldest = self._site.taken_at, self.oldest.timestamp()
+        new = {k: t for k, t in read.found.items() if k not in self._trials and t.at >= oldest}
+        faded = {key for key, trial in self._trials.items() if trial.at < oldest}
+        self._memory.remember(_TRIAL, new, faded)
+        self._trials = {key: t for key, t in (self._trials | new).items() if key not in faded}
+        before = self._progress.through if self._progress else None
+        self._progress = _Progress(now, before if read.gaps else now, tuple(read.gaps))
+        self._memory.remember(_PROGRESS, {"latest": self._progress})
+
+    def put(self) -> None:
+        """Copy it into the Site. Without news, every host would only drift back to the prior."""
+        if self._progress is None:
+            return
+        if (age := self._site.taken_at - self._progress.tried_at) > self._max_age:
+            stale = f"the hosts' history was last recorded {format_duration(age)} ago"
+            self._site.put_failed(TRIALS, f"{stale}; run `fairhop trust`")
+        else:
+            Reading(self._trials, list(self._progress.gaps)).save(self._site, TRIALS)
+
+
+def add_if_possible(site: Site, settings: Settings, identity: str) -> None:
+    """For an audit, which works without a store and never writes to one."""
+    if (location := store_location(settings, existing=True)) is None:
+        return
+    try:
+        store = Store(location)
+        if not store.is_foreign(site.platform, identity):
+            Ledger(store, site, settings).put()
+    except StoreError as error:
+        site.put_failed(TRIALS, str(error))

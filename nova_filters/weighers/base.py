@@ -1,0 +1,101 @@
+"""What makes a weigher safe and quick: it charges hosts a penalty, and is neutral if it cannot."""
+
+import abc
+import contextlib
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
+
+import nova.conf
+from nova.scheduler import weights
+from oslo_config import cfg
+from oslo_log import log as logging
+
+from fairhop.errors import FairhopError
+from nova_filters.log_once import LogOnce
+from nova_filters.option_names import warn_of_unknown_options
+from nova_filters.options import SCHEDULER_OPTIONS
+
+__all__ = ["PenaltyWeigher"]
+
+CONF = nova.conf.CONF
+CONF.register_opts(SCHEDULER_OPTIONS, group="fairhop")
+CONF.register_mutate_hook(warn_of_unknown_options)
+
+_LARGEST_MULTIPLIER = 1e12  # Past any sane value, and short of overflowing a score.
+
+
+class PenaltyWeigher(weights.BaseHostWeigher, abc.ABC):  # type: ignore[misc]
+    """The multiplier is the price of a penalty of one. A subclass sets `maxval`, the largest."""
+
+    # With Nova's per-request bounds, a penalty's worth would depend on the worst candidate.
+    minval = 0
+    option: ClassVar[str]  # Names the multiplier, in [fairhop] and in an aggregate's metadata.
+
+    def __init__(self) -> None:
+        self._log = LogOnce(logging.getLogger(type(self).__module__))
+        self._multiplier = 0.0
+        self._overrides: dict[int, tuple[float, Any]] = {}
+        with self._starting():
+            warn_of_unknown_options(CONF)
+
+    @contextlib.contextmanager
+    def _starting(self) -> Iterator[None]:
+        """For showing what is wrong at start-up, and not at the first boot."""
+        try:
+            yield
+        except Exception as error:  # noqa: BLE001
+            self._log.unexpected("Could not check fairhop's configuration", error)
+
+    @abc.abstractmethod
+    def _penalties(self, hosts: list[Any], request: Any) -> list[float] | None:
+        """None, to stay neutral. Raise FairhopError if it cannot tell."""
+
+    def weigh_objects(
+        self, weighed_obj_list: Sequence[Any], weight_properties: Any
+    ) -> Sequence[float]:
+        self._overrides, name, penalties = {}, type(self).__name__, None
+        try:
+            # Read once a request, not once a host: oslo.config is slow.
+            self._multiplier = self._number(CONF.fairhop[self.option])
+            penalties = self._penalties([each.obj for each in weighed_obj_list], weight_properties)
+        except (FairhopError, cfg.Error) as error:
+            self._log.warning("%s stays neutral: %s", name, str(error))
+        except Exception as error:  # noqa: BLE001 - one that escapes puts the server in ERROR
+            self._log.unexpected(f"{name} failed, and stays neutral", error)
+        return penalties or [0] * len(weighed_obj_list)
+
+    def weight_multiplier(self, host_state: Any) -> float:
+        """The price, negated, and scaled to undo Nova's division by `maxval`."""
+        known, least = self._overrides, math.inf
+        try:
+            for aggregate in host_state.aggregates:
+                entry = known.get(id(aggregate)) or self._read_override(aggregate)
+                # The smallest wins, as it does for Nova's own weighers.
+                if entry[0] < least:
+                    least = entry[0]
+        except Exception as error:  # noqa: BLE001
+            self._log.unexpected("Could not read a host's aggregates", error)
+        scale: float = self.maxval
+        return -scale * (self._multiplier if least == math.inf else least)
+
+    def _read_override(self, aggregate: Any) -> tuple[float, Any]:
+        """Once a request, as a field of Nova's objects is slow. Holding it keeps its id unique."""
+        text = aggregate.metadata.get(self.option)
+        entry = (math.inf if text is None else self._number(text), aggregate)
+        self._overrides[id(aggregate)] = entry
+        return entry
+
+    def _weigh_object(self, host_state: Any, weight_properties: Any) -> int:
+        """Alone, a host is the best. Nova requires this method but calls `weigh_objects`."""
+        return 0
+
+    def _number(self, multiplier: str | float) -> float:
+        try:
+            number = float(multiplier)
+        except ValueError:
+            number = math.nan
+        if abs(number) <= _LARGEST_MULTIPLIER:  # NaN fails this too; it would poison every score.
+            return number
+        self._log.warning("Ignoring %s=%s: not a usable number", self.option, multiplier)
+        return self._multiplier

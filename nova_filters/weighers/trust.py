@@ -1,0 +1,35 @@
+"""Weigh hosts by how far their trust falls short of the server's demand.
+
+Hosts that meet the demand are equal, so Nova's resource weighers decide among them and the most
+trusted host is not crowded. Trust is reliability earned from history, not attestation.
+"""
+
+from typing import Any
+
+import nova.conf
+
+from nova_filters.demand import demand_of
+from nova_filters.facts import TRUST
+from nova_filters.published import Published
+from nova_filters.weighers.base import PenaltyWeigher
+
+__all__ = ["TrustWeigher"]
+
+CONF = nova.conf.CONF
+
+
+class TrustWeigher(PenaltyWeigher):
+    maxval = 1
+    option = "trust_weight_multiplier"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._published = Published()
+
+    def _penalties(self, hosts: list[Any], request: Any) -> list[float] | None:
+        options = CONF.fairhop
+        if not (demand := demand_of(request, options.security_demand)):
+            return None
+        facts = self._published.get(TRUST, options.facts_file, options.facts_max_age)
+        trusts = (facts.hosts.get(host.host, facts.newcomer) for host in hosts)
+        return [demand - trust if trust < demand else 0 for trust in trusts]

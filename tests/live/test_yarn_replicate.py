@@ -1,0 +1,136 @@
+"""`fairhop replicate` and `fairhop trust` against a real ResourceManager."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.live.processes import wait_for
+from tests.live.yarn_lab import layout
+from tests.live.yarn_lab.client import Client, node_containers
+from tests.live.yarn_lab.config import Setup
+
+FAIRHOP = Path(sys.executable).with_name("fairhop")
+
+
+@pytest.fixture
+def cluster(yarn_lab):
+    yarn_lab.switch(Setup(ha=True))
+    return Client(yarn_lab.active())
+
+
+@pytest.fixture
+def words(yarn_lab, cluster, tmp_path):
+    return ["--yarn", yarn_lab.urls(), "--yarn-user", layout.ADMIN, "--store", tmp_path / "s.db"]
+
+
+@pytest.fixture
+def start(words, cluster):
+    """Three copies in a process of their own, once each runs on its own node."""
+    started = []
+
+    def start(*arguments):
+        command = [FAIRHOP, "replicate", *words, "--target", "99.9%", "--apply", *arguments]
+        started.append(subprocess.Popen(command))
+        wait_for(lambda: len(busy_nodes()) == len(cluster.applications()) == 3, "three copies", 180)
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def busy_nodes():
+    return [node for node in layout.NODES if node_containers(node)]
+
+
+def assert_nothing_is_left(cluster, fairhop, words):
+    assert cluster.applications() == []
+    wait_for(lambda: not busy_nodes(), "the containers to go")
+    assert fairhop("journal", *words[-2:], "-f", "json").json["open_cases"] == []
+
+
+def test_a_job_that_fails_at_random_completes_and_blames_no_host(cluster, fairhop, words):
+    # 70% fail, by a hash of the copy's number. The quotes must reach bash as they are.
+    draw = """printf '"15-%s' "$FAIRHOP_COPY" | cksum | cut -d' ' -f1"""
+    script = f"sleep 3; (( $({draw}) % 10 >= 7 ))"
+    asked = ["--failure-rate", "70%", "--max-copies", "3", "--rounds", "5", "--command", script]
+    result = fairhop("replicate", *words, *asked, "--apply", "-f", "json")
+    run = result.json["run"]
+    print(result.err)
+    assert (result.status, run["left"]) == (0, [])
+    assert "The best that can be had is 61" in result.err
+    assert run["rounds"] > 1
+    for number in range(1, run["rounds"]):
+        failed = [c for c in run["copies"] if (c["round"], c["state"]) == (number, "failed")]
+        assert [copy["why"] for copy in failed] == ["it exited with 1"] * 3
+    assert_nothing_is_left(cluster, fairhop, words)
+
+    hosts = fairhop("trust", *words, "-f", "json").json["sites"][0]["hosts"]
+    assert sum(host["failures"] for host in hosts) == 0
+    assert sum(host["excused"] for host in hosts) > 2.9
+    assert sum(host["successes"] for host in hosts) > 0.9
+
+
+def test_a_killed_command_carries_on_when_run_again(cluster, fairhop, words, start, tmp_path):
+    claim = tmp_path / "claim"
+    script = f"until [ -e {tmp_path}/go ] && mkdir {claim}; do sleep 1; done"
+    start("--command", script).kill()
+    before = {app["id"] for app in cluster.applications()}
+    (tmp_path / "go").touch()
+    again = ["--target", "99.9%", "--apply", "--command", script, "-f", "json"]
+    run = fairhop("replicate", *words, *again).json["run"]
+    assert run["winner"] in before
+    assert max(copy["id"] for copy in run["copies"]) == max(before)
+    assert sorted(cluster.state(app) for app in before) == ["FAILED", "KILLED", "KILLED"]
+    assert_nothing_is_left(cluster, fairhop, words)
+
+
+def test_copies_end_by_themselves_once_nobody_renews_their_lease(cluster, start, write):
+    conf = write("f.conf", "[fairhop]\nyarn_replica_lease = 20s\n")
+    process = start("--command", "sleep 3600", "--config-file", conf)
+    first = cluster.applications()[0]["id"]
+    wait_for(lambda: cluster.application(first)["elapsedTime"] > 26_000, "a lease to pass")
+    assert len(cluster.applications()) == 3
+    process.kill()
+    wait_for(lambda: not cluster.applications() and not busy_nodes(), "the lease to run out")
+    assert "lifetime" in cluster.application(first)["diagnostics"].lower()
+
+
+def test_sigterm_ends_every_copy(cluster, fairhop, words, start):
+    process = start("--command", "sleep 3600")
+    assert "another `fairhop" in fairhop("replicate", *words, "--command=sleep 3600", "--apply").err
+    fairhop("reap", *words, "--once", "--apply")
+    assert len(cluster.applications()) == 3
+    process.send_signal(signal.SIGTERM)
+    assert process.wait(120) == 4
+    assert_nothing_is_left(cluster, fairhop, words)
+
+
+def test_a_node_that_is_lost_under_a_master_loses_trust(yarn_lab, fairhop, words, write, tmp_path):
+    setup = Setup(ha=True, properties={"yarn.nm.liveness-monitor.expiry-interval-ms": 20_000})
+    yarn_lab.switch(setup)
+    spec = {
+        "commands": {"command": "until [ -e $GO ]; do sleep 1; done"},
+        "environment": {"entry": [{"key": "GO", "value": str(tmp_path / "go")}]},
+    }
+    file = write("app.json", json.dumps({"am-container-spec": spec, "queue": "default"}))
+    asked = ["--application", file, "--max-copies", "1", "--apply"]
+    with subprocess.Popen([FAIRHOP, "replicate", *words, *asked]) as process:
+        try:
+            (lost,) = wait_for(busy_nodes, "the copy", 120)
+            yarn_lab.processes.stop(lost, sig=signal.SIGKILL)
+            others = layout.NODES.keys() - {lost}
+            wait_for(lambda: any(map(node_containers, others)), "YARN to move it", 120)
+        finally:
+            (tmp_path / "go").touch()
+    assert process.returncode == 0
+    hosts = fairhop("trust", *words, "-f", "json").json["sites"][0]["hosts"]
+    yarn_lab.start(lost)
+    yarn_lab.wait_until_whole(setup)
+    assert (hosts[0]["host"], round(hosts[0]["failures"])) == (layout.NODES[lost], 2)
+    assert round(hosts[-1]["successes"]) == 1

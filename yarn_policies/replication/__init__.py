@@ -1,0 +1,1 @@
+"""Runs copies of an idempotent application on YARN, until one succeeds."""

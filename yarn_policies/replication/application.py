@@ -1,0 +1,113 @@
+"""The application that is copied, as the ResourceManager's REST API takes it."""
+
+import base64
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+from fairhop import files
+from fairhop.errors import FairhopError
+from fairhop.snapshot import CPU, MEMORY, Amounts
+from fairhop.words import did_you_mean, quoted
+from yarn_policies.rest import dialect
+
+__all__ = ["Application"]
+
+_MAX_BYTES = 2**22
+_TAG = "fairhop-replica"
+_SPEC = "am-container-spec"
+# Hadoop ignores a key that it does not know, so a misspelt one would be lost without a word.
+_KEYS = (
+    *(_SPEC, "application-id", "application-name", "application-tags", "application-type"),
+    *(
+        "am-black-listing-requests",
+        "am-container-node-label-expression",
+        "app-node-label-expression",
+    ),
+    *(
+        "attempt-failures-validity-interval",
+        "cancel-tokens-when-complete",
+        "log-aggregation-context",
+    ),
+    *("keep-containers-across-application-attempts", "max-app-attempts", "priority", "queue"),
+    *("reservation-id", "resource", "unmanaged-AM"),
+)
+
+
+@dataclass(frozen=True)
+class Application:
+    context: dict[str, Any]
+
+    @classmethod
+    def of_command(cls, command: str) -> "Application":
+        # A NodeManager puts its command between double quotes, where a shell would rewrite ours.
+        packed = base64.b64encode(command.encode(errors="surrogateescape")).decode()
+        logs = "1><LOG_DIR>/stdout 2><LOG_DIR>/stderr"
+        line = f"echo {packed} | base64 -d >copy.sh && exec bash copy.sh {logs}"
+        return cls({_SPEC: {"commands": {"command": line}}})
+
+    @classmethod
+    def read(cls, path: Path) -> "Application":
+        def fail(problem: str) -> NoReturn:
+            raise FairhopError(f"{path}: {problem}")
+
+        try:
+            context = dialect.loads(files.read_text(path, _MAX_BYTES).encode())
+        except json.JSONDecodeError as error:
+            raise FairhopError(f"{path}, line {error.lineno}: not JSON ({error.msg})") from error
+        except (RecursionError, ValueError):
+            fail("it is nested too deeply, or has too long a number")
+        if not isinstance(context, dict):
+            fail(f"expected a JSON object with {_SPEC!r}")
+        for key in context.keys() - _KEYS:
+            fail(f"an application has no key {quoted(key)}{did_you_mean(key, _KEYS)}")
+        if not (isinstance(context.get(_SPEC), dict) and context[_SPEC].get("commands")):
+            fail(f"it needs {_SPEC!r}, with 'commands'")
+        if dialect.flag(context.get("unmanaged-AM")):
+            fail("an unmanaged application cannot be copied, as YARN does not start it")
+        application = cls(context)
+        try:
+            application.copy("", 0)
+            _ = application.size
+        except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
+            fail("'resource', 'environment' or 'application-tags' is not in Hadoop's form")
+        return application
+
+    def changed(self, size: Amounts, queue: str | None, name: str | None) -> "Application":
+        whole = {MEMORY: 1024, CPU: 1} | self.size | size
+        resource = self.context.get("resource", {}) | {
+            "memory": whole[MEMORY],
+            "vCores": whole[CPU],
+        }
+        given = {"resource": resource, "queue": queue, "application-name": name}
+        return Application(self.context | {key: value for key, value in given.items() if value})
+
+    @property
+    def size(self) -> Amounts:
+        resource, names = self.context.get("resource", {}), {"memory": MEMORY, "vCores": CPU}
+        return {names[key]: int(amount) for key, amount in resource.items() if key in names}
+
+    @property
+    def digest(self) -> str:
+        """All that is stored of it, since it may hold credentials."""
+        return hashlib.sha256(json.dumps(self.context, sort_keys=True).encode()).hexdigest()
+
+    @property
+    def name(self) -> str:
+        return str(self.context.get("application-name") or f"replicated-{self.digest[:8]}")
+
+    def copy(self, application_id: str, number: int) -> dict[str, Any]:
+        """YARN must not try it again: a retry is a copy too, and may belong on another host."""
+        spec = self.context[_SPEC]
+        variables = dialect.entries(spec.get("environment")) | {"FAIRHOP_COPY": str(number)}
+        environment = {"entry": [{"key": key, "value": text} for key, text in variables.items()]}
+        tags = [*dialect.items(self.context.get("application-tags"), "tag"), _TAG]
+        return self.context | {
+            "application-id": application_id,
+            "application-name": self.name,
+            "application-tags": {"tag": tags},
+            "max-app-attempts": 1,
+            _SPEC: spec | {"environment": environment},
+        }

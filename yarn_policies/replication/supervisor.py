@@ -1,0 +1,108 @@
+"""Submits copies, takes the first success, and starts a new round when all have failed.
+
+Each step reads where things stand from the ResourceManager, so it may be cut off anywhere.
+"""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from fairhop.calls import CallError
+from fairhop.errors import FairhopError
+from fairhop.trust.planning import Goal
+from fairhop.words import printable
+from yarn_policies.replication.application import Application
+from yarn_policies.replication.keeper import Keeper
+from yarn_policies.replication.run import Copy, Run, State
+from yarn_policies.rest import endings
+from yarn_policies.rest.manager import ResourceManager
+
+__all__ = ["Refused", "Supervisor"]
+
+LOG = logging.getLogger(__name__)
+
+
+class Refused(FairhopError):
+    """The ResourceManager will not take the application, so no further copy would help."""
+
+
+@dataclass
+class Supervisor:
+    manager: ResourceManager
+    keeper: Keeper
+    run: Run
+    application: Application
+    goal: Goal
+    chances: Mapping[str, float]
+    rounds: int
+
+    def step(self) -> bool:
+        """Whether the run goes on. A CallError may pass, and the step can then be taken again."""
+        run, limit = self.run, self.goal.max_copies
+        for copy in run.live:
+            self._look(copy)
+        if run.winner:
+            return False
+        if copy_ := run.misplaced(len(self.chances), limit):
+            self._mark(copy_, State.MOVED, "another copy has its host")
+        self.keeper.renew(run)
+        if self.keeper.settle(run):
+            return True  # Until they are gone, they count against the limit.
+        if not (run.live or self._needs_another()):
+            if run.round >= self.rounds:
+                return False
+            run.round += 1
+            LOG.info("Every copy failed. Round %d of %d begins.", run.round, self.rounds)
+        for copy in run.live:
+            if copy.state is State.INTENDED:
+                self._submit(copy)
+        while self._needs_another():
+            run.copies.append(Copy(id=self._refusable_id(), round=run.round))
+            self._submit(run.copies[-1])
+        return True
+
+    def dismiss(self, why: str) -> None:
+        for copy in self.run.live:
+            self._mark(copy, State.DISMISSED, why)
+
+    def _needs_another(self) -> bool:
+        return self.run.needs_another(self.chances, self.goal.target, self.goal.max_copies)
+
+    def _look(self, copy: Copy) -> None:
+        seen = self.manager.find(f"/apps/{copy.id}", endings.ending)
+        if seen is None:
+            self.manager.info()  # One that is still recovering knows no application.
+            if copy.state is State.LIVE and not self.manager.find(f"/apps/{copy.id}", bool):
+                self._mark(copy, State.FAILED, "the ResourceManager no longer knows it")
+            return
+        if seen.host and not copy.host:
+            LOG.info("%s", printable(f"{copy.id} is on {seen.host}"))
+        copy.state, copy.host = State.LIVE, seen.host or copy.host
+        if seen.has_ended:
+            self._mark(copy, State.FAILED if seen.fault else State.SUCCEEDED, seen.why)
+
+    def _refusable_id(self) -> str:
+        try:
+            return self.manager.new_application()
+        except CallError as error:
+            raise _refused(error) from error
+
+    def _submit(self, copy: Copy) -> None:
+        self.keeper.intend(self.run, copy)
+        try:
+            self.manager.submit(self.application.copy(copy.id, self.run.copies.index(copy) + 1))
+        except CallError as error:
+            raise _refused(error) from error
+        copy.state = State.LIVE
+        self.keeper.renew(self.run)
+        self.keeper.save(self.run)
+        LOG.info("Submitted %s", copy.id)
+
+    def _mark(self, copy: Copy, state: State, why: str) -> None:
+        copy.state, copy.why = state, why
+        LOG.info("%s", printable(f"{copy.id} {state.value}: {why}"))
+
+
+def _refused(error: CallError) -> FairhopError:
+    """Without a status there was no answer, and one may still come."""
+    return CallError(str(error)) if error.status is None else Refused(f"cannot submit: {error}")
