@@ -427,7 +427,7 @@ class TestAddresses:
 
     @pytest.mark.parametrize("text", ["", " , ", "ftp://rm1", "http://", "rm1:x", "rm1:99999", "["])
     def test_bad_urls(self, text):
-        with pytest.raises(UsageError, match="such as http://rm1:8088"):
+        with pytest.raises(UsageError, match=r"such as http://(rm1|host):8088"):
             manager_urls(text)
 
     def test_a_password_in_a_url_is_refused_and_not_shown(self):

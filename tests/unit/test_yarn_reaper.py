@@ -205,5 +205,6 @@ def test_an_audit_reads_the_store_of_its_own_cluster_only(rig, tmp_path, host, s
     rig.app.inner_state = "KILLING"
     rig.reaper().run()
     site = rig.api.collect(DEFAULTS)
-    recollection.add_if_possible(site, rig.manager(host), {"store": str(tmp_path / "store.db")})
+    options = settings.defaults(store=str(tmp_path / "store.db"))
+    recollection.add_if_possible(site, rig.manager(host), options)
     assert (site.section(SPELLS).status, len(site.records(SPELLS))) == (status, host == "rm1")

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import re
 import threading
 import time
 from collections.abc import Iterator
@@ -33,6 +34,7 @@ LOG = logging.getLogger(__name__)
 _POLL_SECONDS = 1.0
 _ENDING_SECONDS = 60  # What is left after this is the reaper's, and has its lease.
 _LONGEST_NAME = 200
+_CONTROL = re.compile("[\\x00-\\x1f\\x7f\\ud800-\\udfff]")
 _SHORTEST_LEASE = 10
 
 
@@ -88,8 +90,8 @@ class ReplicateCommand(PlanCommand):
         else:
             given = Application.of_command(args.command)
         application = given.changed(self.size(args), args.queue, args.name)
-        if len(application.name) > _LONGEST_NAME or not application.name.isprintable():
-            raise UsageError(f"a run's name is printable, and {_LONGEST_NAME} characters at most")
+        if len(application.name) > _LONGEST_NAME or _CONTROL.search(application.name):
+            raise UsageError(f"a name has up to {_LONGEST_NAME} characters, and no control codes")
         return application
 
     def _run(
