@@ -7,8 +7,10 @@ from datetime import datetime, timedelta
 
 from fairhop import settings as configuration
 from fairhop.policy.orphans import Recording
+from fairhop.policy.trust import Fault, Trial
 from fairhop.settings import Settings
 from fairhop.snapshot import Site
+from fairhop.trust import TRIALS
 from nova_filters.middleware import NAMED
 from nova_filters.sections import MissingProject
 from nova_filters.source.collector import collect
@@ -36,6 +38,7 @@ class _Scene:
         for name, vcpus, memory_gb in (("small", 1, 2), ("medium", 4, 8), ("large", 8, 32)):
             self.cloud.add_flavor(name, vcpus, memory_gb * 1024)
         self.seen: list[Server] = []
+        self.trials: list[Trial] = []
         self.missing: dict[str, MissingProject] = {}
         self._hosts = itertools.cycle(
             [
@@ -48,6 +51,8 @@ class _Scene:
         self.cloud.advance(900)
         server = self.cloud.boot(name, project, next(self._hosts), vcpus, memory_gb * 1024, 40)
         self.seen.append(server)
+        assert server.host
+        self.trials.append(Trial(server.host.name, self.cloud.now.timestamp(), server.id))
         return server
 
     def tenant(self, name: str, servers: int, vcpus: int, memory_gb: int) -> Project:
@@ -112,6 +117,17 @@ class _Scene:
         story = "That is because analytics holds more than its share."
         yield Problem(story, "openstack.over-share", self.hog.id)
 
+    def plant_failures(self) -> Iterator[Problem]:
+        flaky = "compute-09"
+        for hours, trial in enumerate([t for t in self.trials if t.host != flaky][-9:], start=1):
+            at = (self.end - timedelta(hours=hours)).timestamp()
+            self.trials += [
+                Trial(flaky, at, f"move of {trial.work}", Fault.UNKNOWN, what="migration"),
+                Trial(trial.host, at + 60, f"move of {trial.work}", what="migration"),
+            ]
+        story = f"Migrations to {flaky} fail, and then succeed to other hosts."
+        yield Problem(story, "host.failing", flaky)
+
     def read(self, settings: Settings) -> Site:
         """Read the cloud, with the store that a reaper and the middleware would have kept."""
         start, end = (self.end - _HISTORY).timestamp(), self.end.timestamp()
@@ -124,11 +140,14 @@ class _Scene:
             recordings={_API_HOST: [Recording(start, end, closed=False)]},
             sightings={(server.id, server.project, NAMED): start for server in self.seen},
         )
-        return collect(ModelApi(self.cloud), "demo", "RegionOne", settings, self.end, past)
+        site = collect(ModelApi(self.cloud), "demo", "RegionOne", settings, self.end, past)
+        site.put(TRIALS, self.trials)
+        return site
 
 
 def build(now: datetime) -> tuple[Site, list[Problem]]:
     """The cloud as the shipped source reads it, and what was planted in it."""
     scene = _Scene(now.replace(microsecond=0))
     problems = [*scene.plant_tenants(), *scene.plant_leaks(), *scene.plant_demand()]
+    problems += scene.plant_failures()
     return scene.read(configuration.defaults(api_hosts=[_API_HOST])), problems

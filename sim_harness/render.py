@@ -6,6 +6,7 @@ from typing import Any
 from fairhop.report import html, json
 from fairhop.report.terminal import paragraph, table
 from sim_harness import plots
+from sim_harness.experiment import Claim
 from sim_harness.runner import Run
 
 __all__ = ["RENDERERS", "page"]
@@ -27,15 +28,21 @@ def _settings(run: Run) -> str:
 def _text_blocks(run: Run) -> Iterator[str]:
     yield f"{paragraph(f'{run.name}: {run.experiment.title}')}\n{paragraph(_settings(run), 2)}"
     claims = run.outcome.claims
+    gaps = list(dict.fromkeys(c.known_gap for c in claims if c.known_gap and not c.holds))
+
+    def verdict(claim: Claim) -> str:
+        if claim.holds or not claim.known_gap:
+            return claim.verdict
+        return f"{claim.verdict} [{gaps.index(claim.known_gap) + 1}]"
+
     rows = [
-        [c.statement, _cell(c.published), _cell(c.measured), c.basis.value, c.verdict]
+        [c.statement, _cell(c.published), _cell(c.measured), c.basis.value, verdict(c)]
         for c in claims
     ]
     if rows:
         yield table(["Claim", "Published", "Measured", "Basis", "Verdict"], rows)
-    for claim in claims:
-        if claim.known_gap and not claim.holds:
-            yield paragraph(f"Known gap ({claim.id}): {claim.known_gap}")
+    for number, gap in enumerate(gaps, start=1):
+        yield paragraph(f"[{number}] {gap}", hang=4)
     for each in run.outcome.tables:
         yield f"{each.title}\n{table(each.columns, (list(map(_cell, row)) for row in each.rows))}"
 

@@ -8,7 +8,7 @@ from fairhop.report.terminal import paragraph, table
 from fairhop.trust import HostTrust, SiteTrust
 from fairhop.trust.planning import ReplicaPlan
 from fairhop.units import format_duration
-from fairhop.words import count, percent
+from fairhop.words import count
 
 __all__ = ["plan_blocks", "shortfall", "trust_blocks"]
 
@@ -49,10 +49,12 @@ def plan_blocks(plan: ReplicaPlan) -> Iterator[str]:
         f"{_copies(plan.copies)}: a chance of {_chance(plan.chance)} that one succeeds, for a "
         f"target of {_chance(plan.target)}."
     )
+    if not plan.has_room:
+        said += " No host has room for a copy now, so they would wait, if any host is that large."
     if not plan.outcomes:
         said += " No history is on record, so every host has the prior; see `fairhop trust`."
     yield paragraph(said)
-    rows = ([each.host, f"{each.trust:.3f}", percent(each.chance)] for each in plan.replicas)
+    rows = ([each.host, f"{each.trust:.3f}", f"{each.chance:.2%}"] for each in plan.replicas)
     yield table(["Host", ">Trust", ">Chance"], rows)
 
 

@@ -36,6 +36,7 @@ class ReplicaPlan(msgspec.Struct, frozen=True, kw_only=True):
     reaches_target: bool  # If not, `chance` is the best that can be had.
     replicas: list[Replica]
     candidates: int
+    has_room: bool  # If not, the plan is for any host, once it has.
     outcomes: int  # On which the trust rests.
 
 
@@ -54,7 +55,8 @@ def plan(site: SiteTrust, goal: Goal) -> ReplicaPlan:
     every, hosts = chances(site, goal), {each.host: each for each in site.hosts}
     if not every:
         raise FairhopError("no host is known to be up and enabled, so no copy can be placed")
-    candidates = {h: chance for h, chance in every.items() if _fits(goal.size, hosts[h])} or every
+    with_room = {h: chance for h, chance in every.items() if _fits(goal.size, hosts[h])}
+    candidates = with_room or every
     chosen = replication.plan(candidates, goal.target, goal.max_copies)
     return ReplicaPlan(
         target=goal.target,
@@ -65,6 +67,7 @@ def plan(site: SiteTrust, goal: Goal) -> ReplicaPlan:
         reaches_target=chosen.is_enough,
         replicas=[Replica(host, hosts[host].trust, every[host]) for host in chosen.hosts],
         candidates=len(candidates),
+        has_room=bool(with_room),
         outcomes=site.outcomes,
     )
 

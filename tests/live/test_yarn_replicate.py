@@ -54,6 +54,13 @@ def assert_nothing_is_left(cluster, fairhop, words):
     assert fairhop("journal", *words[-2:], "-f", "json").json["open_cases"] == []
 
 
+def test_an_unknown_queue_costs_one_round(cluster, fairhop, words):
+    result = fairhop("replicate", *words, "--command", "true", "--queue", "nosuch", "--apply")
+    assert (result.status, result.err.count("Submitted")) == (1, 2)
+    assert "unknown queue: nosuch" in result.err.splitlines()[-1]
+    assert_nothing_is_left(cluster, fairhop, words)
+
+
 def test_a_job_that_fails_at_random_completes_and_blames_no_host(cluster, fairhop, words):
     # 70% fail, by a hash of the copy's number. The quotes must reach bash as they are.
     draw = """printf '"15-%s' "$FAIRHOP_COPY" | cksum | cut -d' ' -f1"""

@@ -101,7 +101,7 @@ class YarnTarget(Target):
         if case.kind not in _MESSAGES:
             return Unknown(f"this fairhop does not know cases of kind {case.kind}")
         if case.kind == REPLICA and not case.attempts and self._now() < case.next_at:
-            return Unknown("it is a copy that `fairhop replicate` is watching")
+            return Unknown("it is a copy whose lease from `fairhop replicate` has not run out")
         try:
             return self._look(case)
         except CallError as error:

@@ -118,14 +118,16 @@ class ReplicateCommand(PlanCommand):
                 _supervise(supervisor, stopping)
             finally:
                 left = _wind_up(supervisor)
-            self._show_run(args, planned, run, left)
+                if run.rejection is not None and not run.winner:
+                    keeper.forget(run)  # Or the next try would end on this answer.
+            self._show_run(args, planned, run, left, stopping.is_set())
             keeper.forget(run)  # Last, or a crash would lose the result and run the job again.
             if run.winner or stopping.is_set():
                 return Exit.OK if run.winner and not left else Exit.INCOMPLETE
             return Exit.FINDINGS
 
     def _show_run(
-        self, args: argparse.Namespace, planned: Planned, run: "Run", left: list[str]
+        self, args: argparse.Namespace, planned: Planned, run: "Run", left: list[str], stopped: bool
     ) -> None:
         result = {
             "name": run.name,
@@ -134,7 +136,7 @@ class ReplicateCommand(PlanCommand):
             "copies": run.copies,
             "left": left,
         }
-        self.show(args, planned, {"run": result}, _run_blocks(run, left))
+        self.show(args, planned, {"run": result}, _run_blocks(run, left, stopped))
 
 
 def _supervise(supervisor: "Supervisor", stopping: threading.Event) -> None:
@@ -152,18 +154,23 @@ def _supervise(supervisor: "Supervisor", stopping: threading.Event) -> None:
 def _wind_up(supervisor: "Supervisor") -> list[str]:
     """End every copy that is left, and return those that have not been seen to go."""
     run = supervisor.run
-    supervisor.dismiss("another copy succeeded" if run.winner else "the run was stopped")
+    supervisor.dismiss("another copy succeeded" if run.winner else "the run is over")
     deadline = time.monotonic() + _ENDING_SECONDS
     while (left := supervisor.keeper.settle(run)) and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
     return left
 
 
-def _run_blocks(run: "Run", left: list[str]) -> Iterator[str]:
+def _run_blocks(run: "Run", left: list[str], stopped: bool) -> Iterator[str]:
     if winner := run.winner:
         yield paragraph(f"{run.name} succeeded in round {winner.round}, as {winner.id}.")
+    elif stopped:
+        yield paragraph(f"{run.name} was stopped in round {run.round}.")
     else:
-        yield paragraph(f"{run.name} did not succeed, in {count(run.round, 'round')}.")
+        yield paragraph(
+            f"{run.name} did not succeed, in {count(run.round, 'round')}. "
+            "`yarn logs -applicationId COPY` shows a copy's output."
+        )
     rows = ([c.id, c.round, c.host or "none", c.state.value, c.why] for c in run.copies)
     yield table(["Copy", ">Round", "Host", "State", "Why"], rows)
     yield paragraph(

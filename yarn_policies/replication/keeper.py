@@ -53,10 +53,12 @@ class Keeper:
                 raise FairhopError(f"another `fairhop replicate` is running {quoted(name)}")
             run = self._memory.recall(_RUN).get(name)
             if run and run.digest != digest:
-                if self._cases(run):
+                if cases := self._cases(run).values():
+                    due = f"{max(case.next_at for case in cases):%H:%M:%S %Z}"
                     raise FairhopError(
                         f"an unfinished run called {quoted(name)} is of another application; run "
-                        "that again, let `fairhop reap --apply` end it, or choose another --name"
+                        f"that again, choose another --name, or from {due}, when its lease has run "
+                        "out, let `fairhop reap --apply` end it"
                     )
                 run = None
             yield run or Run(name=name, digest=digest)

@@ -28,6 +28,7 @@ class Copy(msgspec.Struct, kw_only=True):
     state: State = State.INTENDED
     host: str | None = None
     why: str = ""
+    rejected: bool = False
 
     @property
     def is_live(self) -> bool:
@@ -49,6 +50,12 @@ class Run(msgspec.Struct, kw_only=True):
     @property
     def live(self) -> list[Copy]:
         return [copy for copy in self.copies if copy.is_live]
+
+    @property
+    def rejection(self) -> str | None:
+        """Why the scheduler took no copy of this round, if it took none."""
+        copies = self._counted()
+        return copies[-1].why if copies and all(copy.rejected for copy in copies) else None
 
     def needs_another(self, chances: Mapping[str, float], target: float, limit: int) -> bool:
         """YARN chooses the hosts, so the replica rule is applied to those that it has chosen.

@@ -48,11 +48,8 @@ class Supervisor:
         self.keeper.renew(run)
         if self.keeper.settle(run):
             return True  # Until they are gone, they count against the limit.
-        if not (run.live or self._needs_another()):
-            if run.round >= self.rounds:
-                return False
-            run.round += 1
-            LOG.info("Every copy failed. Round %d of %d begins.", run.round, self.rounds)
+        if not (run.live or self._needs_another() or self._begin_next_round()):
+            return False
         for copy in run.live:
             if copy.state is State.INTENDED:
                 self._submit(copy)
@@ -64,6 +61,16 @@ class Supervisor:
     def dismiss(self, why: str) -> None:
         for copy in self.run.live:
             self._mark(copy, State.DISMISSED, why)
+
+    def _begin_next_round(self) -> bool:
+        run = self.run
+        if run.rejection is not None:
+            raise Refused(f"cannot submit: {run.rejection}")
+        if run.round >= self.rounds:
+            return False
+        run.round += 1
+        LOG.info("Every copy failed. Round %d of %d begins.", run.round, self.rounds)
+        return True
 
     def _needs_another(self) -> bool:
         return self.run.needs_another(self.chances, self.goal.target, self.goal.max_copies)
@@ -79,6 +86,7 @@ class Supervisor:
             LOG.info("%s", printable(f"{copy.id} is on {seen.host}"))
         copy.state, copy.host = State.LIVE, seen.host or copy.host
         if seen.has_ended:
+            copy.rejected = seen.was_rejected
             self._mark(copy, State.FAILED if seen.fault else State.SUCCEEDED, seen.why)
 
     def _refusable_id(self) -> str:

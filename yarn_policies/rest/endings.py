@@ -28,6 +28,7 @@ class Ending(NamedTuple):
     why: str
     is_managed: bool
     was_preempted: bool
+    was_rejected: bool  # By the scheduler, as for an unknown queue, so it never had a master.
 
 
 class MasterAttempt(NamedTuple):
@@ -59,6 +60,7 @@ def _ending(found: Any) -> Ending:
         why=why,
         is_managed=not flag(found.get("unmanagedApplication")),
         was_preempted=int(found.get("numAMContainerPreempted", 0)) > 0,
+        was_rejected=found["state"] == "FAILED" and not found.get("amHostHttpAddress"),
     )
 
 

@@ -39,7 +39,7 @@ def claims(trials: Trials) -> list[Claim]:
 def _claim(test: _Test, is_small: bool) -> Claim:
     holds = all(lead.value > lead.margin for lead in test.leads)
     is_tie = all(lead.value >= -lead.margin for lead in test.leads)
-    tie = TOO_FEW if is_small else TIES.get(test.name)
+    gap = GAPS.get(test.name, TIES.get(test.name) if is_tie else None)
     return Claim(
         id=test.name,
         statement=test.statement,
@@ -47,7 +47,7 @@ def _claim(test: _Test, is_small: bool) -> Claim:
         measured=test.measured,
         basis=Basis.PREDICTED if test.published else Basis.OURS,
         holds=holds,
-        known_gap=None if holds else GAPS.get(test.name, tie if is_tie else None),
+        known_gap=None if holds else TOO_FEW if is_small and is_tie else gap,
     )
 
 

@@ -2,7 +2,7 @@
 
 __all__ = ["GAPS", "TIES", "TOO_FEW"]
 
-TOO_FEW = "So few tasks can neither show this nor rule it out."
+TOO_FEW = "Inconclusive: with so few tasks, the interval neither shows this nor rules it out."
 
 GAPS = {
     "success": (
@@ -23,7 +23,7 @@ GAPS = {
         "time of another task."
     ),
     "calibrated-copies": (
-        "`chance_on` is not this world's law. It knows no task's length, and counts a host's "
+        "The rule's chance is not this world's law. It knows no task's length, and counts a host's "
         "breaches twice: in its success rate, and in its shortfall of trust."
     ),
     "calibrated-rounds": (
