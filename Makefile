@@ -13,7 +13,7 @@ CLOUD_LAB := $(BIN)/python -m tests.live.cloud_lab
 YARN_LAB := $(BIN)/python -m tests.live.yarn_lab
 MAVEN := mvn --batch-mode --quiet --file yarn_policies/java/pom.xml
 
-.PHONY: demo test test-live test-labs test-jar jar lint bench lab-up lab-down clean
+.PHONY: demo test test-live test-labs test-jar jar samples lint bench lab-up lab-down clean
 
 demo: $(VENV)/.base
 	$(BIN)/fairhop demo
@@ -26,6 +26,7 @@ test-live: test test-labs
 
 test-labs: $(VENV)/.lab
 	tests/live/install-packages.sh lab browser
+	tests/live/install-packages.sh checkers
 	$(MAKE) test-jar
 	$(BIN)/pytest tests/live
 
@@ -36,6 +37,10 @@ jar:
 
 test-jar:
 	$(MAVEN) test
+
+samples: $(VENV)/.base
+	$(BIN)/oslo-config-generator --namespace fairhop --output-file etc/fairhop.conf.sample
+	$(BIN)/oslo-config-generator --namespace fairhop.nova --output-file etc/nova.conf.sample
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -1,15 +1,17 @@
 """Reads files as people save them, and writes files whole or not at all."""
 
 import codecs
+import errno
 import functools
 import os
 import secrets
 import stat
+import tempfile
 from pathlib import Path
 
 from fairhop.errors import FairhopError
 
-__all__ = ["decode", "make_folder", "read_bytes", "read_text", "write_atomically"]
+__all__ = ["check_writable", "decode", "make_folder", "read_bytes", "read_text", "write_atomically"]
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -48,6 +50,17 @@ def make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FairhopError(f"cannot make the folder {path}: {error.strerror}") from error
+
+
+def check_writable(path: Path) -> None:
+    """For before long work, or work that cannot be undone."""
+    try:
+        if path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+        if path.is_file() or not path.exists():
+            tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise FairhopError(f"cannot write {path}: {error.strerror}") from error
 
 
 def write_atomically(path: Path, content: bytes, *, keep_readers: bool = False) -> None:

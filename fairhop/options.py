@@ -13,6 +13,7 @@ __all__ = [
     "CONTAINMENT_FILE",
     "FACTS_OPTIONS",
     "OPTIONS",
+    "STORE",
     "Parsed",
     "duration_option",
     "share_option",
@@ -81,6 +82,12 @@ CONTAINMENT_FILE = cfg.StrOpt(
     mutable=True,
     help="The file of quarantines and caps, which `fairhop contain` writes.",
 )
+STORE = cfg.StrOpt(
+    "store",
+    secret=True,
+    help="The path of an SQLite file, or a mysql:// URL. The commands default to "
+    "~/.local/state/fairhop/store.db; the API middleware has no default.",
+)
 
 _TRUST_OPTIONS = [
     cfg.Opt(
@@ -141,12 +148,7 @@ OPTIONS = [
         "How long a deletion that the owner asked for may go unanswered before it counts as "
         "stuck, and the first waits between its retries.",
     ),
-    cfg.StrOpt(
-        "store",
-        secret=True,
-        help="The path of an SQLite file, or a mysql:// URL. The commands default to "
-        "~/.local/state/fairhop/store.db; the API middleware has no default.",
-    ),
+    STORE,
     cfg.ListOpt(
         "reap_kinds",
         default=[],

@@ -1,5 +1,6 @@
 """Reads group [fairhop] once, at the edge. Everything below gets plain values."""
 
+import copy
 import logging
 import os
 from collections.abc import Collection, Mapping
@@ -10,11 +11,23 @@ from fairhop import files, plugins
 from fairhop.errors import FairhopError
 from fairhop.words import did_you_mean
 
-__all__ = ["DEFAULT_FILE", "Settings", "check_names", "defaults", "load", "store_location"]
+__all__ = [
+    "DEFAULT_FILE",
+    "Sections",
+    "Settings",
+    "check_names",
+    "defaults",
+    "from_sections",
+    "list_opts",
+    "load",
+    "read_sections",
+    "store_location",
+]
 
 LOG = logging.getLogger(__name__)
 
 Settings = Mapping[str, Any]
+Sections = dict[str, dict[str, list[str]]]  # Each option with all its values, in order.
 
 DEFAULT_FILE = Path("/etc/fairhop/fairhop.conf")
 _GROUP = "fairhop"
@@ -40,31 +53,48 @@ def load(path: Path | None = None) -> Settings:
     if path is None and not DEFAULT_FILE.exists():
         return defaults()
     path = path or DEFAULT_FILE
-    written = _read_group(path)
-    if written is None:
+    sections = read_sections(path)
+    if _group(sections) is None:
         LOG.warning("%s has no [%s] section, so the defaults apply", path, _GROUP)
-    return _convert(written or {}, str(path))
+    return from_sections(sections, str(path))
+
+
+def from_sections(sections: Sections, origin: str) -> Settings:
+    return _convert(_group(sections) or {}, origin)
+
+
+def list_opts() -> list[tuple[str, list[Any]]]:
+    """For oslo-config-generator."""
+    options = [copy.copy(option) for option in _options().values()]
+    for option in options:
+        option.mutable = False  # Only Nova rereads its files on SIGHUP.
+    return [(_GROUP, options)]
 
 
 def check_names(path: Path) -> None:
     """Raise if group [fairhop] of a service's configuration file has an unknown option."""
-    _refuse_unknown(_read_group(path) or {}, _options(), str(path))
+    _refuse_unknown(_group(read_sections(path)) or {}, _options(), str(path))
 
 
 def _options() -> dict[str, Any]:
     return {opt.dest: opt for group in plugins.load("options").values() for opt in group}
 
 
-def _read_group(path: Path) -> dict[str, str] | None:
+def read_sections(path: Path) -> Sections:
+    """Any service's configuration file, as it is written."""
     from oslo_config import cfg, iniparser  # Late, to keep `fairhop --help` quick.
 
-    sections: dict[str, dict[str, list[str]]] = {}
+    sections: Sections = {}
     lines = files.read_text(path, _MAX_BYTES).split("\n")
     try:
         # oslo.config's own parser, fed by us because it cannot read a BOM or UTF-16.
         iniparser.BaseParser.parse(cfg.ConfigParser(str(path), sections), lines)
     except iniparser.ParseError as error:
         raise FairhopError(f"{path}, line {error.lineno}: {error.msg}") from error
+    return sections
+
+
+def _group(sections: Sections) -> dict[str, str] | None:
     groups = [values for name, values in sections.items() if name.strip().lower() == _GROUP]
     if not groups:
         return None

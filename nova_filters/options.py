@@ -5,12 +5,19 @@ from typing import Any
 
 from oslo_config import cfg, types
 
-from fairhop.options import CONTAINMENT_FILE, FACTS_OPTIONS, Parsed, duration_option, weights_option
+from fairhop.options import (
+    CONTAINMENT_FILE,
+    FACTS_OPTIONS,
+    STORE,
+    Parsed,
+    duration_option,
+    weights_option,
+)
 from fairhop.policy.data_location import DataMap
 from fairhop.policy.trust import parse_demand
 from fairhop.words import quoted
 
-__all__ = ["OPTIONS", "SCHEDULER_OPTIONS", "data_map"]
+__all__ = ["OPTIONS", "SCHEDULER_OPTIONS", "data_map", "list_opts"]
 
 
 class _Rule(types.ConfigType):  # type: ignore[type-arg]
@@ -193,3 +200,8 @@ _LEAK_OPTIONS = [
 ]
 
 OPTIONS = [*_PLUGIN_OPTIONS, *_SHARE_OPTIONS, *_AUDIT_OPTIONS, *_LEAK_OPTIONS]
+
+
+def list_opts() -> list[tuple[str, list[cfg.Opt]]]:
+    """For oslo-config-generator: what the plugins and the middleware read from nova.conf."""
+    return [("fairhop", [*SCHEDULER_OPTIONS, STORE])]

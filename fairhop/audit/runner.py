@@ -20,7 +20,7 @@ from fairhop.garbage import collected_seldom
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, WORKLOADS, Amounts, Site, Snapshot, Status
 
-__all__ = ["Reclaimable", "Report", "SiteSummary", "leak_checks", "run"]
+__all__ = ["Reclaimable", "Report", "SiteSummary", "add_up_leaks", "leak_checks", "run"]
 
 LOG = logging.getLogger(__name__)
 
@@ -31,6 +31,7 @@ class SiteSummary(msgspec.Struct, kw_only=True):
     name: str
     platform: str
     taken_at: datetime
+    complete: bool
     nodes: dict[str, int] | None  # By kind.
     live_hosts: int | None
     workloads: int | None
@@ -62,7 +63,7 @@ def run(
 ) -> Report:
     """Audit `snapshot`, by default with default settings and every installed check."""
     settings = configuration.defaults() if settings is None else settings
-    report = Report(complete=snapshot.is_complete)
+    report = Report()
     for site in snapshot.sites:
         shared: dict[Any, Any] = {}
         _summarise(site, shared, report)
@@ -70,7 +71,8 @@ def run(
             if check.platform in (None, site.platform):
                 _run_check(name, check(), site, shared, settings, report)
     report.findings.sort(key=lambda f: (-f.severity.rank, f.check, f.site, f.subject.name))
-    report.reclaimable = _add_up_leaks(report.findings)
+    report.reclaimable = add_up_leaks(report.findings)
+    report.complete = all(site.complete for site in report.sites)
     return report
 
 
@@ -78,7 +80,7 @@ def leak_checks() -> dict[str, type[Check]]:
     return {name: check for name, check in plugins.load("checks").items() if check.finds_leaks}
 
 
-def _add_up_leaks(findings: list[Finding]) -> dict[str, Reclaimable]:
+def add_up_leaks(findings: list[Finding]) -> dict[str, Reclaimable]:
     """A subject that leaks in two ways counts once, as confirmed if either is."""
     leaks = [((f.site, f.subject.id), f.leak) for f in findings if f.leak]
     totals = {"confirmed": Reclaimable(), "suspected": Reclaimable()}
@@ -98,6 +100,7 @@ def _summarise(site: Site, shared: dict[Any, Any], report: Report) -> None:
             name=site.label,
             platform=site.platform,
             taken_at=site.taken_at,
+            complete=not site.gaps,
             nodes=dict(Counter(node.kind.value for node in site.records(NODES))) if known else None,
             live_hosts=len(measured.live_hosts) if known else None,
             workloads=len(site.records(WORKLOADS)) if site.is_complete(WORKLOADS) else None,
@@ -130,14 +133,14 @@ def _run_check(
         results = [replace(r, check=name, site=site.label) for r in check.run(evidence, settings)]
     except Undecided as error:
         report.not_checked.append(NotChecked(check=name, site=site.label, reason=str(error)))
-        report.complete &= not isinstance(error, Unreadable)
+        report.sites[-1].complete &= not isinstance(error, Unreadable)
     except FairhopError:
         raise
     except Exception as error:  # One broken check must not cost the operator the rest.
         LOG.debug("Check %s failed", name, exc_info=True)
         reason = f"the check failed with {type(error).__name__}: {error}"
         report.not_checked.append(NotChecked(check=name, site=site.label, reason=reason))
-        report.complete = False
+        report.sites[-1].complete = False
     else:
         report.findings += [r for r in results if isinstance(r, Finding)]
         report.tables += [r for r in results if isinstance(r, Table) and r.rows]

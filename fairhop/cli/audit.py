@@ -6,6 +6,7 @@ import logging
 from fairhop import audit, plugins
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
+from fairhop.report import prometheus
 from fairhop.report.summary import headline
 
 __all__ = ["AuditCommand"]
@@ -20,6 +21,7 @@ class AuditCommand(Command):
         command.add_source_arguments(parser)
         command.add_grace_argument(parser)
         command.add_output_arguments(parser, plugins.load("renderers"))
+        command.add_metrics_argument(parser)
         command.add_fail_on_argument(parser)
 
     def take_action(self, parsed_args: argparse.Namespace) -> Exit:
@@ -28,6 +30,8 @@ class AuditCommand(Command):
         renderers = plugins.load("renderers")
         render = renderers[command.chosen_format(parsed_args, renderers)]
         command.emit(render(report), parsed_args.output)
+        if parsed_args.metrics:
+            command.emit(prometheus.render(report), parsed_args.metrics)
         if parsed_args.output:
             LOG.info("%s Wrote %s", headline(report), parsed_args.output)
         if command.fails(report.findings, parsed_args):

@@ -27,6 +27,7 @@ __all__ = [
     "Exit",
     "add_fail_on_argument",
     "add_grace_argument",
+    "add_metrics_argument",
     "add_output_arguments",
     "add_settings_arguments",
     "add_source_arguments",
@@ -42,7 +43,8 @@ __all__ = [
 
 LOG = logging.getLogger(__name__)
 _T = TypeVar("_T")
-_SUFFIXES = ("csv", "html", "json", "pdf", "xlsx", "yaml")
+_SUFFIXES = ("csv", "html", "json", "pdf", "prometheus", "xlsx", "yaml")
+_ALIASES = {"prom": "prometheus"}
 
 
 class Exit(enum.IntEnum):
@@ -71,6 +73,9 @@ class Command(command.Command):
     def run(self, parsed_args: argparse.Namespace) -> int:
         try:
             _check_suffix(parsed_args)
+            for output in (getattr(parsed_args, name, None) for name in ("output", "metrics")):
+                if isinstance(output, Path) and str(output) != "-":
+                    files.check_writable(output)
             return super().run(parsed_args)
         except FairhopError as error:
             LOG.error("%s", printable(str(error)), exc_info=self.app.options.debug)
@@ -127,6 +132,12 @@ def add_fail_on_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_metrics_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--metrics", type=Path, metavar="FILE", help="also write Prometheus metrics to this file"
+    )
+
+
 def fails(findings: Iterable[Finding], args: argparse.Namespace) -> bool:
     return args.fail_on != "never" and any(
         finding.severity.rank >= Severity(args.fail_on).rank for finding in findings
@@ -147,7 +158,8 @@ def collect(args: argparse.Namespace, values: Settings, *, learn: bool = False) 
     sources = [source() for source in plugins.load("sources").values()]
     requested = [source for source in sources if source.is_requested(args)]
     trace = getattr(args, "trace", None)
-    guard_inputs(args.output, snapshot=args.snapshot, rules=values["containment_file"], trace=trace)
+    for output in (args.output, getattr(args, "metrics", None)):
+        guard_inputs(output, snapshot=args.snapshot, rules=values["containment_file"], trace=trace)
     if not requested:
         raise UsageError(f"name a source: {', '.join(source.usage for source in sources)}")
     if learn and args.snapshot is None:
@@ -162,7 +174,7 @@ def guard_inputs(output: Path | None, **inputs: str | Path | None) -> None:
     for what, path in inputs.items():
         with contextlib.suppress(OSError):
             if path and output and output.is_file() and output.samefile(path):
-                raise UsageError(f"-o {output} would overwrite the {what} being read")
+                raise UsageError(f"writing {output} would overwrite the {what} being read")
 
 
 def open_store(values: Settings, *, writable: bool) -> "Store":
@@ -183,13 +195,20 @@ def add_output_arguments(parser: argparse.ArgumentParser, formats: Collection[st
 def _check_suffix(args: argparse.Namespace) -> None:
     """Before any work is done, since text in a file called report.html would be a surprise."""
     formats, output = getattr(args, "formats", ()), getattr(args, "output", None)
-    suffix = output.suffix[1:].lower() if formats and output and not args.format else ""
+    suffix = _suffix(output) if formats and not args.format else ""
+    if output and output == getattr(args, "metrics", None):
+        raise UsageError("-o and --metrics name the same file")
     if suffix in _SUFFIXES and suffix not in formats:
         raise UsageError(f"this command writes {', '.join(formats)}, not {suffix}; choose with -f")
 
 
+def _suffix(output: Path | None) -> str:
+    suffix = output.suffix[1:].lower() if output else ""
+    return _ALIASES.get(suffix, suffix)
+
+
 def chosen_format(args: argparse.Namespace, formats: Collection[str]) -> str:
-    suffix = args.output.suffix[1:].lower() if args.output else ""
+    suffix = _suffix(args.output)
     return str(args.format or (suffix if suffix in formats else "text"))
 
 

@@ -11,6 +11,7 @@ from fairhop.cli.command import Command, Exit
 from fairhop.cli.signals import stop_signal
 from fairhop.errors import FairhopError, UsageError
 from fairhop.publish import publish
+from fairhop.report import prometheus
 from fairhop.settings import Settings
 from fairhop.units import format_duration, parse_duration
 from fairhop.words import printable
@@ -39,6 +40,7 @@ class PublishCommand(Command):
             action="store_true",
             help="first record the hosts' latest outcomes, as `fairhop trust` does",
         )
+        command.add_metrics_argument(parser)
 
     def take_action(self, parsed_args: argparse.Namespace) -> Exit:
         args, settings = parsed_args, command.read_settings(parsed_args)
@@ -69,6 +71,9 @@ def _publish(args: argparse.Namespace, settings: Settings) -> Exit:
     (site,) = sites
     publication = publish(site, settings)
     command.emit(facts.dumps(site.label, site.taken_at, publication.contents), args.output)
+    if args.metrics:
+        metrics = prometheus.render_publication(site, publication, settings["facts_max_age"])
+        command.emit(metrics, args.metrics)
     for name, reason in publication.left_out.items():
         LOG.warning("Left out %s, so its plugins are neutral: %s", name, printable(reason))
     if (age := datetime.now(timezone.utc) - site.taken_at) > settings["facts_max_age"]:

@@ -10,7 +10,7 @@ from fairhop.cli.command import Command, Exit
 from fairhop.cli.signals import stop_signal
 from fairhop.errors import FairhopError, UsageError
 from fairhop.reaper.outcome import Outcome, State
-from fairhop.report import json, reaping
+from fairhop.report import json, prometheus, reaping
 from fairhop.settings import Settings
 from fairhop.words import did_you_mean, printable, quoted
 
@@ -28,6 +28,11 @@ _UNFINISHED = (State.PENDING, State.WAITING)
 
 def _kinds() -> list[str]:
     return sorted({kind for target in plugins.load("targets").values() for kind in target.kinds})
+
+
+def _write_metrics(outcome: Outcome, args: argparse.Namespace) -> None:
+    if args.metrics:
+        command.emit(prometheus.render_reaping(outcome), args.metrics)
 
 
 class _ReapingCommand(Command):
@@ -60,6 +65,7 @@ class ReapCommand(_ReapingCommand):
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         super().add_arguments(parser)
+        command.add_metrics_argument(parser)
         parser.add_argument(
             "--enable",
             action="append",
@@ -88,6 +94,7 @@ class ReapCommand(_ReapingCommand):
         else:
             return self._serve(self.connect(args, settings), args, settings)
         self.show(outcome, args)
+        _write_metrics(outcome, args)
         if outcome.any(State.ESCALATED):
             return Exit.FINDINGS
         return Exit.OK if outcome.complete else Exit.INCOMPLETE
@@ -99,13 +106,13 @@ class ReapCommand(_ReapingCommand):
             while not stopping.is_set():
                 try:
                     outcome = reaper.run()
-                except FairhopError as error:
-                    LOG.error("%s", printable(str(error)))
-                else:
                     gist = ({(i.subject, i.state, i.reason) for i in outcome.items}, outcome.gaps)
                     if gist != shown:
                         self.show(outcome, args)
                     shown = gist
+                    _write_metrics(outcome, args)
+                except FairhopError as error:
+                    LOG.error("%s", printable(str(error)))
                 stopping.wait(max(1, settings["reap_interval"].total_seconds()))
         return Exit.OK
 

@@ -31,6 +31,8 @@ class Item(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Outcome(msgspec.Struct, kw_only=True):
+    site: str
+    taken_at: datetime
     applied: bool
     complete: bool
     cap: int

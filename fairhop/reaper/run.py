@@ -210,6 +210,8 @@ def _cap(report: Report, settings: Settings) -> int:
 
 def _outcome(report: Report, items: Iterable[Item], applied: bool, settings: Settings) -> Outcome:
     return Outcome(
+        site=", ".join(site.name for site in report.sites),
+        taken_at=min(site.taken_at for site in report.sites),
         applied=applied,
         complete=report.complete,
         cap=_cap(report, settings),

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from fairhop.audit import (
     Column,
+    Finding,
     Leak,
     NotChecked,
     Report,
@@ -24,6 +25,7 @@ from fairhop.words import chance, count, percent
 
 __all__ = [
     "active_tenants",
+    "brief_text",
     "by_reason",
     "cell_text",
     "describe_site",
@@ -158,6 +160,12 @@ def by_reason(entries: Iterable[NotChecked], gaps: Iterable[str]) -> dict[str, l
         checks.setdefault(entry.reason, []).append(entry.check + " (partly)" * entry.partly)
     told = "; ".join(checks)
     return checks | {gap: [] for gap in gaps if gap not in told}
+
+
+def brief_text(finding: Finding) -> str:
+    """For a finding whose message names its subject."""
+    lines = [paragraph(line, 2) for line in (finding.message, f"To do: {finding.remedy}")]
+    return "\n".join([f"{finding.severity.value.upper()}  {finding.check}", *lines])
 
 
 def unchecked_text(reason: str, checks: list[str]) -> str:

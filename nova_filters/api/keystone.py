@@ -20,7 +20,7 @@ from fairhop import calls
 from fairhop.errors import FairhopError
 from fairhop.settings import Settings
 from fairhop.words import did_you_mean
-from nova_filters.api.client import COMPUTE, IDENTITY, PLACEMENT, VOLUME, Answer, ApiError
+from nova_filters.api.client import COMPUTE, IDENTITY, PLACEMENT, VOLUME, Answer, ApiError, checked
 
 __all__ = ["Connection"]
 
@@ -55,6 +55,7 @@ class Connection:
         self.identity, self.user = _identify(self._session, config)
         self.clock_skew: timedelta | None = None
         self._dead: dict[str, tuple[float, str]] = {}
+        self._confined: bool | None = None
         self._adapters = {
             service: adapter.Adapter(
                 self._session,
@@ -99,7 +100,20 @@ class Connection:
             raise ApiError(service, problem) from error
         if service == COMPUTE:
             self.clock_skew = calls.clock_skew(response.headers.get("Date"), sent)
+        if response.status_code == 404 and path.startswith("/servers/") and self._is_confined():
+            raise ApiError(service, "hides other projects' servers from these credentials", 403)
         return Answer(response.status_code, response.content)
+
+    def _is_confined(self) -> bool:
+        """Whatever the policy allows, Nova answers 404 for another project's server unless
+        `context_is_admin` holds. It asks the same of one who lists by this status."""
+        if self._confined is None:
+            query = {"status": "DELETED", "limit": "1"}
+            answer = self.send("GET", COMPUTE, "/servers/detail", query)
+            if answer.status != 403:
+                checked(COMPUTE, answer)
+            self._confined = answer.status == 403
+        return self._confined
 
 
 def _load_config(cloud: str | None, region: str | None) -> CloudRegion:

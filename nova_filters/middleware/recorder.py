@@ -47,9 +47,9 @@ class Recorder:
     def from_configuration(cls, paste_options: Mapping[str, str]) -> "Recorder":
         from oslo_config import cfg
 
-        from fairhop.options import OPTIONS
+        from fairhop.options import STORE
 
-        cfg.CONF.register_opts([opt for opt in OPTIONS if opt.name == "store"], group="fairhop")
+        cfg.CONF.register_opts([STORE], group="fairhop")
         location = paste_options.get("store") or cfg.CONF.fairhop.store
         if not location:
             raise ValueError("[fairhop] store is not set in nova.conf")

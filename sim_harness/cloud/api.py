@@ -149,7 +149,7 @@ class ModelApi:
     def _servers(self, call: _Call) -> Any:
         soft = {s.id: s for s in self.cloud.servers.values() if s.vm_state == "soft-delete"}
         listed = [s for s in self.cloud.servers.values() if s.id not in soft]
-        if "deleted" in call.query:
+        if "deleted" in call.query or call.query.get("status") == "DELETED":
             listed = [s for s in (self.cloud.deleted | soft).values() if _matches(s, call.query)]
         seen = {server.id: server for server in listed if self._reachable(server.host)}
         page = self._page(call, "servers", seen, views.server)

@@ -3,6 +3,7 @@
 set -euo pipefail
 
 missing=()
+options=()
 for part in "$@"; do
     case $part in
     lab)
@@ -26,8 +27,13 @@ for part in "$@"; do
     browser)
         command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)
         ;;
+    checkers)
+        command -v promtool >/dev/null || missing+=(prometheus)
+        command -v systemd-analyze >/dev/null || missing+=(systemd)
+        options=(--no-install-recommends) # Prometheus recommends more servers.
+        ;;
     *)
-        echo "usage: $0 [lab] [browser]" >&2
+        echo "usage: $0 [lab] [browser] [checkers]" >&2
         exit 2
         ;;
     esac
@@ -48,13 +54,13 @@ if [[ ! -e $policy ]]; then
     printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install -m 755 /dev/stdin $policy
 fi
 "${as_root[@]}" apt-get update -q
-"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy "${missing[@]}"
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy "${options[@]}" "${missing[@]}"
 if [[ -d /run/systemd/system ]]; then
     for package in "${missing[@]}"; do
         case $package in
         mariadb-server) "${as_root[@]}" systemctl disable mariadb ;;
         rabbitmq-server) "${as_root[@]}" systemctl disable rabbitmq-server ;;
-        krb5-kdc | krb5-admin-server) "${as_root[@]}" systemctl disable "$package" ;;
+        krb5-kdc | krb5-admin-server | prometheus) "${as_root[@]}" systemctl disable "$package" ;;
         esac
     done
 fi

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import re
+import signal
 import time
 from email.utils import formatdate
 
@@ -176,6 +177,40 @@ def test_a_refused_submission_ends_the_run(manager, replicate, fairhop):
         True,
     )
     assert fairhop("journal", "-f", "json").json["open_cases"] == []
+
+
+def test_a_round_that_the_scheduler_rejects_is_the_last(manager, replicate):
+    def reject():
+        for app in manager.apps.values():
+            app.pop("amHostHttpAddress", None)
+            app |= {"state": "FAILED", "diagnostics": "submitted to unknown queue: nosuch"}
+
+    manager.before_call = reject
+    result = replicate("--apply")
+    assert (result.status, len(manager.apps)) == (1, 2)
+    assert "cannot submit: submitted to unknown queue" in result.err
+    manager.before_call, manager.codes = lambda: None, {1: 0}
+    assert replicate("--apply").status == 0  # Now that the queue is there.
+
+
+def test_nothing_runs_if_its_result_could_not_be_written(manager, replicate, tmp_path):
+    result = replicate("--apply", "-o", tmp_path / "absent/result.json")
+    assert ("No such file" in result.error_line, manager.apps) == (True, {})
+
+
+def test_a_closed_terminal_ends_the_copies(manager, replicate):
+    manager.before_call = lambda: len(manager.live) == 2 and signal.raise_signal(signal.SIGHUP)
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
+    try:
+        result = replicate("--apply", "-f", "text")
+    finally:
+        signal.signal(signal.SIGHUP, before)
+    assert (result.status, "was stopped" in result.out, manager.live) == (4, True, [])
+
+
+def test_a_plan_says_when_no_host_has_room(replicate):
+    assert replicate().json["has_room"]
+    assert "No host has room" in replicate("--memory", "64GB", "-f", "text").out
 
 
 def test_a_crash_anywhere_leaves_no_copy_once_it_is_run_again(

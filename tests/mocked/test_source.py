@@ -198,3 +198,13 @@ def test_a_broken_clouds_file_does_not_show_its_password(fairhop, http, write):
     line = fairhop("audit", "--os-cloud", "mock").error_line
     assert "line 3" in line
     assert PASSWORD not in line
+
+
+def test_a_404_means_nothing_to_credentials_that_nova_confines_to_their_project(fairhop, http):
+    """As when a policy lets a role list all servers, but `context_is_admin` does not hold."""
+    http.cloud.soft_delete(http.cloud.boot("soft", http.a, http.cloud.hosts["c1"]))
+    http.refuse("compute", "/servers/[0-9a-f-]{36}", 404)
+    http.refuse("compute", "/servers/detail.*status=DELETED", 403)
+    result = fairhop("audit", "--os-cloud", "mock", "-f", "json")
+    assert (result.status, result.json["findings"]) == (4, [])
+    assert "hides other projects' servers" in result.json["sites"][0]["gaps"][0]

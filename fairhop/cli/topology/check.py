@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from fairhop.audit import Finding
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
-from fairhop.report import json
+from fairhop.report import json, summary
 from fairhop.report.terminal import paragraph
 from fairhop.words import printable
 
@@ -57,9 +57,7 @@ class CheckCommand(Command):
 def _text(report: _Report) -> str:
     counts = [f"{key.replace('_', ' ')} {n:,}" for key, n in report.counts.items() if n]
     blocks = [f"{report.file}: {report.format} format\n{paragraph(', '.join(counts), 2)}"]
-    for finding in report.findings:
-        lines = [paragraph(line, 2) for line in (finding.message, f"To do: {finding.remedy}")]
-        blocks.append("\n".join([f"{finding.severity.value.upper()}  {finding.check}", *lines]))
+    blocks += map(summary.brief_text, report.findings)
     if not report.findings:
         blocks.append("No findings.")
     return "\n\n".join(blocks) + "\n"

@@ -84,11 +84,20 @@ def _write(name, **sections):
         ini.write(file)
 
 
+def _reader_policy(service):
+    """The shipped overrides, installed as docs/operating.md says."""
+    folder = ETC / f"{service}-policy.d"
+    folder.mkdir()
+    shutil.copy(layout.HERE.parents[2] / f"etc/policy/{service}.yaml", folder / "fairhop.yaml")
+    return {"policy_dirs": folder}
+
+
 def _write_keystone():
     _write(
         "keystone.conf",
         database={"connection": database_url("keystone")},
         identity={"password_hash_rounds": 4},
+        oslo_policy=_reader_policy("keystone"),
         cache={"enabled": True, "backend": "oslo_cache.dict"},
         fernet_tokens={"key_repository": STATE / "fernet"},
         fernet_receipts={"key_repository": STATE / "fernet"},
@@ -100,6 +109,7 @@ def _write_placement():
     _write(
         "placement.conf",
         placement_database={"connection": database_url("placement")},
+        oslo_policy=_reader_policy("placement"),
         keystone_authtoken=_AUTHTOKEN,
     )
 
@@ -139,6 +149,7 @@ def _write_cinder():
         },
         database={"connection": database_url("cinder")},
         oslo_concurrency={"lock_path": STATE / "cinder"},
+        oslo_policy=_reader_policy("cinder"),
         nova=_SERVICE_USER,
         keystone_authtoken=_AUTHTOKEN,
     )
@@ -180,6 +191,7 @@ def _write_nova():
         vnc={"enabled": False},
         wsgi={"api_paste_config": ETC / "api-paste.ini"},
         oslo_concurrency={"lock_path": STATE / "locks"},
+        oslo_policy=_reader_policy("nova"),
         quota={"instances": -1, "cores": -1, "ram": -1},
         placement=_SERVICE_USER,
         neutron=_SERVICE_USER,
@@ -210,7 +222,7 @@ def _write_nova():
 
 
 def _write_clouds():
-    users = {"lab": "admin", **{f"lab-{project}": project for project in layout.PROJECTS}}
+    users = {"lab": "admin", **{f"lab-{name}": name for name in (*layout.PROJECTS, "reader")}}
     clouds = {
         name: {"region_name": layout.REGION, "auth": credentials(user, user)}
         for name, user in users.items()

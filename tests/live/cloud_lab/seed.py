@@ -42,6 +42,8 @@ def identity(admin):
             region_id=layout.REGION,
         )
     add_project(admin, "service", roles=("service", "admin"))
+    _create(admin, "role", name="fairhop-reader")
+    add_project(admin, "reader", roles=("reader", "fairhop-reader"))
     for project in layout.PROJECTS:
         add_project(admin, project)
 

@@ -1,0 +1,110 @@
+"""Gauges in Prometheus's text format, for node_exporter's textfile collector.
+
+Every series has the label `site`, so that the files of several runs can share a folder. What is
+unknown has no series, as a zero would read as healthy.
+"""
+
+from collections import Counter
+from datetime import timedelta
+from typing import Any
+
+from fairhop.audit import Report
+from fairhop.audit.runner import add_up_leaks
+from fairhop.publish import Publication
+from fairhop.reaper.outcome import Outcome, State
+from fairhop.snapshot import DISK, MEMORY, Amounts, Site
+
+__all__ = ["render", "render_publication", "render_reaping"]
+
+_HELP = {
+    "audit_timestamp_seconds": "When the site was read.",
+    "audit_complete": "1 if everything was read and every check that could run did.",
+    "findings": "Findings of the audit.",
+    "not_checked": "1 for a check that did not run, or ran on a part.",
+    "capacity": "What the site offers. Memory and disk are in bytes.",
+    "used": "What is allocated. Memory and disk are in bytes.",
+    "leaks": "Leaked servers, guests, allocations and applications.",
+    "reclaimable": "What the leaks hold. Memory and disk are in bytes.",
+    "tenant_dominant_share_ratio": "A tenant's largest share of any one resource.",
+    "tenant_broadness_ratio": "The share of the live hosts that a tenant runs on.",
+    "reaper_timestamp_seconds": "When the reaper's last finished run read the site.",
+    "reaper_complete": "1 if that run read everything.",
+    "reaper_applying": "1 if the reaper acts, and 0 if it only reports.",
+    "reaper_subjects": "The subjects of that run.",
+    "facts_timestamp_seconds": "When the site was read for the facts file.",
+    "facts_max_age_seconds": "The age from which the scheduler plugins ignore the facts.",
+    "facts_left_out": "1 for a section that the facts file should have and lacks.",
+}
+_IN_BYTES = {MEMORY: ("memory", 2**20), DISK: ("disk", 2**30)}
+
+
+class _Gauges:
+    def __init__(self) -> None:
+        from prometheus_client import CollectorRegistry
+
+        self._registry = CollectorRegistry()
+        self._gauges: dict[str, Any] = {}
+
+    def set(self, metric: str, value: float | None, /, **labels: str) -> None:
+        from prometheus_client import Gauge
+
+        if value is None:
+            return
+        if metric not in self._gauges:
+            self._gauges[metric] = Gauge(
+                f"fairhop_{metric}", _HELP[metric], sorted(labels), registry=self._registry
+            )
+        self._gauges[metric].labels(**labels).set(value)
+
+    def set_amounts(self, metric: str, amounts: Amounts | None, /, **labels: str) -> None:
+        for name, amount in (amounts or {}).items():
+            resource, unit = _IN_BYTES.get(name, (name, 1))
+            self.set(metric, amount * unit, resource=resource, **labels)
+
+    def text(self) -> str:
+        from prometheus_client import generate_latest
+
+        return generate_latest(self._registry).decode()
+
+
+def render(report: Report) -> str:
+    gauges = _Gauges()
+    for site in report.sites:
+        gauges.set("audit_timestamp_seconds", site.taken_at.timestamp(), site=site.name)
+        gauges.set("audit_complete", site.complete, site=site.name)
+        gauges.set_amounts("capacity", site.capacity, site=site.name)
+        gauges.set_amounts("used", site.used, site=site.name)
+        leaks = add_up_leaks([f for f in report.findings if f.site == site.name])
+        for certainty, total in leaks.items():
+            if total.leaks or site.complete:
+                gauges.set("leaks", total.leaks, site=site.name, certainty=certainty)
+            gauges.set_amounts("reclaimable", total.holds, site=site.name, certainty=certainty)
+    kinds = Counter((f.site, f.check, f.severity.value) for f in report.findings)
+    for (name, check, severity), number in kinds.items():
+        gauges.set("findings", number, site=name, check=check, severity=severity)
+    for entry in report.not_checked:
+        gauges.set("not_checked", 1, site=entry.site, check=entry.check)
+    for tenant in (each for each in report.tenants if each.workloads):
+        labels = {"site": tenant.site, "id": tenant.id, "tenant": tenant.name}
+        gauges.set("tenant_dominant_share_ratio", tenant.dominant_share, **labels)
+        gauges.set("tenant_broadness_ratio", tenant.broadness, **labels)
+    return gauges.text()
+
+
+def render_reaping(outcome: Outcome) -> str:
+    gauges, states = _Gauges(), Counter(item.state for item in outcome.items)
+    gauges.set("reaper_timestamp_seconds", outcome.taken_at.timestamp(), site=outcome.site)
+    gauges.set("reaper_complete", outcome.complete, site=outcome.site)
+    gauges.set("reaper_applying", outcome.applied, site=outcome.site)
+    for state in State:
+        gauges.set("reaper_subjects", states[state], site=outcome.site, state=state.value)
+    return gauges.text()
+
+
+def render_publication(site: Site, publication: Publication, max_age: timedelta) -> str:
+    gauges = _Gauges()
+    gauges.set("facts_timestamp_seconds", site.taken_at.timestamp(), site=site.label)
+    gauges.set("facts_max_age_seconds", max_age.total_seconds(), site=site.label)
+    for section in publication.left_out:
+        gauges.set("facts_left_out", 1, site=site.label, section=section)
+    return gauges.text()

@@ -1,0 +1,1 @@
+"""`fairhop doctor`: finds the usual mistakes of an installation."""

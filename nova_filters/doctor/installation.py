@@ -1,0 +1,47 @@
+"""What the doctor is shown, and what it may say of it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fairhop import settings
+from fairhop.audit import Severity
+from fairhop.errors import FairhopError, Undecided
+from fairhop.settings import Settings
+from fairhop.snapshot import Site
+from nova_filters.doctor.scheduler import Scheduler
+from nova_filters.sections import PLATFORM
+
+__all__ = ["Complaint", "Installation"]
+
+
+class Complaint(NamedTuple):
+    severity: Severity
+    message: str
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Installation:
+    """None is what the doctor was not shown."""
+
+    conf: Scheduler | None
+    sites: list[Site] | None
+    failure: str | None = None  # Why no site could be read.
+
+    @property
+    def scheduler(self) -> Scheduler:
+        if self.conf is None:
+            raise Undecided("name nova-scheduler's configuration with --nova-conf")
+        return self.conf
+
+    @property
+    def options(self) -> Settings:
+        scheduler = self.scheduler
+        try:
+            return settings.from_sections(scheduler.sections, scheduler.origin)
+        except FairhopError as error:
+            raise Undecided("the scheduler's options must be mended first") from error
+
+    @property
+    def clouds(self) -> list[Site]:
+        return [site for site in self.sites or () if site.platform == PLATFORM]

@@ -1,0 +1,126 @@
+import importlib.metadata
+from datetime import datetime, timezone
+
+import pytest
+
+from fairhop import snapshot
+from nova_filters.weighers import LocationWeigher
+from tests.samples import small_cloud, snapshot_of
+
+STOCK = "nova.scheduler.weights.all_weighers"
+LOCATION = "nova_filters.weighers.LocationWeigher"
+BOTH = (
+    "available_filters = nova.scheduler.filters.all_filters\n"
+    "available_filters = nova_filters.filters.all_filters\n"
+)
+
+
+@pytest.fixture
+def cloud():
+    model = small_cloud()[0]
+    model.now = datetime.now(timezone.utc)
+    return model
+
+
+@pytest.fixture
+def doctor(fairhop, write, cloud):
+    def run(scheduler="", options="", hosts="c1, c2, c3, c4, c5", more=("-f", "json")):
+        network = write("t.yaml", f"version: 1\nregions: {{r: {{racks: {{k: [{hosts}]}}}}}}\n")
+        conf = write(
+            "nova.conf",
+            f"[filter_scheduler]\nweight_classes = {STOCK},{LOCATION}\n{scheduler}\n"
+            f"[fairhop]\ntopology_file = {network}\n{options}\n",
+        )
+        saved = write("cloud.json", snapshot.dumps(snapshot_of(cloud)))
+        return fairhop("doctor", "--nova-conf", conf, "--snapshot", saved, *more)
+
+    return run
+
+
+def complaints(result):
+    return [
+        f"{each['severity']} {each['check']}: {each['message']} {each['remedy']}"
+        for each in result.json["findings"]
+    ]
+
+
+def test_a_sound_installation_passes_every_examination(doctor):
+    result = doctor()
+    assert (result.status, result.err) == (0, "")
+    assert (result.json["findings"], result.json["not_checked"]) == ([], [])
+    assert doctor(more=()).out.count("OK  ") == len(result.json["passed"]) == 9
+
+
+@pytest.mark.parametrize(
+    ("scheduler", "options", "start", "detail"),
+    [
+        (f"weight_classes = {LOCATION}", "", "critical doctor.stock-plugins", STOCK),
+        (f"weight_classes = {STOCK}", "", "warning doctor.loaded", "heeds [fairhop] topology_file"),
+        (f"weight_classes = {STOCK},{LOCATION},x.Gone", "", "critical doctor.start", "x.Gone"),
+        (f"{BOTH}enabled_filters = MaxHopsFilter", "", "critical doctor.stock", "ComputeFilter"),
+        ("enabled_filters = ComputeFilter,MaxHopsFilter", "", "critical doctor.start", "a line"),
+        ("enabled_filters = ComputeFilter,ImageFilter", "", "critical doctor.start", "did you"),
+        (BOTH.replace("\navailable_filters = ", ","), "", "critical doctor.start", "of its own"),
+        (BOTH, "fair_share_enforce = true", "warning doctor.loaded", "FairShareFilter is not"),
+        ("", "max_hop = 2", "warning doctor.options", "did you mean 'max_hops'"),
+        ("", "max_hops = far", "warning doctor.options", "max_hops"),
+        (f"{BOTH}enabled_filters = ComputeFilter,TrustFilter", "", "warning doctor.f", "not set"),
+        ("[scheduler]\nmax_placement_results = 4", "", "warning doctor.topology", "at most 4"),
+    ],
+)
+def test_each_mistake_gets_one_complaint(doctor, scheduler, options, start, detail):
+    result = doctor(scheduler, options)
+    (complaint,) = complaints(result)
+    assert (complaint.startswith(start), detail in complaint) == (True, True), complaint
+    assert result.status == (3 if start.startswith("critical") else 0)
+
+
+def test_a_topology_that_is_out_of_date(doctor):
+    lacking, retired = complaints(doctor(hosts="c1, c2, c3, c4, c0"))
+    assert "The file lacks 1 host of the cloud: c5" in lacking
+    assert "The cloud lacks 1 host of the file: c0" in retired
+
+
+def test_facts_must_be_fresh(doctor, fairhop, tmp_path):
+    loaded = f"{BOTH}enabled_filters = ComputeFilter,FairShareFilter"
+    facts = f"facts_file = {tmp_path}/facts.json"
+    assert "No such file" in complaints(doctor(loaded, facts))[0]
+    fairhop("publish", "--snapshot", tmp_path / "cloud.json", "-o", tmp_path / "facts.json")
+    assert complaints(doctor(loaded, facts)) == []
+    assert "is stale" in complaints(doctor(loaded, f"{facts}\nfacts_max_age = 0s"))[0]
+
+
+def test_a_flavors_demand_needs_its_plugin_and_a_valid_value(doctor, cloud):
+    cloud.add_flavor("critical", 1, 512, {"fairhop:security_demand": "1.5"})
+    unheeded, invalid = complaints(doctor())
+    assert "TrustFilter is not loaded" in unheeded
+    assert "refuses every boot of flavor 'critical'" in invalid
+
+
+def test_what_cannot_be_read_is_told_and_is_not_passed(doctor, cloud):
+    cloud.down_cells.add("cell2")
+    result = doctor()
+    assert (result.status, "a cell is down" in complaints(result)[0]) == (4, True)
+    assert [each["check"] for each in result.json["not_checked"]] == ["doctor.topology"]
+
+
+def test_a_nova_in_which_a_plugin_fails(doctor, mocker):
+    mocker.patch.object(LocationWeigher, "_penalties", side_effect=AttributeError("no 'host'"))
+    (complaint,) = complaints(doctor())
+    assert "do not work in Nova" in complaint
+    assert "AttributeError: no 'host'" in complaint
+
+
+def test_an_untested_nova_and_none(doctor, mocker):
+    assert doctor().status == 0  # Before the patch, as Nova's imports ask for versions too.
+    version = mocker.patch("importlib.metadata.version", return_value="35.0.0")
+    assert "are made for Nova 31 to 34" in complaints(doctor())[0]
+    version.side_effect = importlib.metadata.PackageNotFoundError
+    skipped = [each["check"] for each in doctor().json["not_checked"]]
+    assert skipped == ["doctor.nova-release", "doctor.start"]
+
+
+def test_a_folder_is_read_after_the_file_as_nova_does(doctor, tmp_path):
+    (tmp_path / "conf.d").mkdir()
+    (tmp_path / "conf.d/9.conf").write_text(f"[filter_scheduler]\nweight_classes = {LOCATION}\n")
+    assert doctor(more=("--nova-conf", tmp_path / "conf.d")).status == 3
