@@ -136,6 +136,7 @@ OPTIONS = [
         "10%",
         "The audit reports capacity that is stranded, from this share of a resource.",
     ),
+    cfg.StrOpt("accepted_file", help="The findings that the audit mutes, each until a date."),
     *FACTS_OPTIONS,
     *_TRUST_OPTIONS,
     CONTAINMENT_FILE,

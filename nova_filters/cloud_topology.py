@@ -14,17 +14,15 @@ from fairhop.words import count, did_you_mean, printable, quoted, some
 from nova_filters.atlas import place_of_host
 from nova_filters.sections import AGGREGATES, HYPERVISORS, SERVERS, Aggregate
 
-__all__ = ["from_aggregates", "mismatches", "of_project"]
+__all__ = ["from_aggregates", "mismatches", "of_project", "rack_of_hosts", "switch_of"]
 
 LOG = logging.getLogger(__name__)
 
 
 def from_aggregates(site: Site, rack_key: str = "rack") -> Network:
     """Zones become regions. A rack is an aggregate with `rack_key`, or with that in its name."""
-    hosts, aggregates = _hosts(site), _whole(site, AGGREGATES)
-    by_key = [(each, each.metadata[rack_key]) for each in aggregates if rack_key in each.metadata]
-    named = [(each, each.name) for each in aggregates if rack_key.lower() in each.name.lower()]
-    rack_of = _rack_of_hosts(by_key or named)
+    hosts = _hosts(site)
+    rack_of = rack_of_hosts(_whole(site, AGGREGATES), rack_key)
     if rackless := [host.name for host in hosts if host.name not in rack_of]:
         LOG.warning("No aggregate gives the rack of %s; see --rack-key", printable(some(rackless)))
     places, links, taken = {BACKBONE: Kind.ROUTER}, [], {host.name.lower() for host in hosts}
@@ -63,24 +61,19 @@ def of_project(site: Site, network: Network, project: str) -> tuple[Network, lis
     for server in _whole(site, SERVERS):
         if server.project != owner or server.is_soft_deleted:
             continue
-        place = place_of.get(server.host or "")
-        racks = (
-            sorted(network.around(place), key=lambda p: (network.places[p] is not Kind.RACK, p))
-            if place
-            else []
-        )
+        rack = switch_of(network, place_of.get(server.host or ""))
         # Hadoop looks a node up by its address, and only some tools by its name.
         names = [n for n in dict.fromkeys([*server.addresses, server.hostname, server.name]) if n]
         names = [n for n in names if _is_word(n) and n not in places and n not in aliases]
-        if not (racks and names):
-            why = "it has no name or address of its own" if racks else "its rack is not known"
+        if not (rack and names):
+            why = "it has no name or address of its own" if rack else "its rack is not known"
             left_out.append(f"Left out server {quoted(server.name)}, as {why}")
             continue
-        places |= {racks[0]: network.places[racks[0]], names[0]: Kind.HOST}
-        if region := region_of.get(racks[0]):
+        places |= {rack: network.places[rack], names[0]: Kind.HOST}
+        if region := region_of.get(rack):
             places[region] = Kind.REGION
             links.append((region, BACKBONE))
-        links += [(racks[0], region or BACKBONE), (names[0], racks[0])]
+        links += [(rack, region or BACKBONE), (names[0], rack)]
         aliases |= dict.fromkeys(names[1:], names[0])
     if not links:
         raise FairhopError(f"project {quoted(project)} has no server on a host of the topology")
@@ -118,9 +111,17 @@ def mismatches(site: Site, network: Network, max_placement_results: int) -> Iter
         )
 
 
-def _rack_of_hosts(racks: list[tuple[Aggregate, str]]) -> dict[str, str]:
+def switch_of(network: Network, place: str | None) -> str | None:
+    """Its rack, or else whatever it is linked to."""
+    around = network.around(place) if place else ()
+    return min(around, key=lambda p: (network.places[p] is not Kind.RACK, p), default=None)
+
+
+def rack_of_hosts(aggregates: list[Aggregate], rack_key: str = "rack") -> dict[str, str]:
+    by_key = [(each, each.metadata[rack_key]) for each in aggregates if rack_key in each.metadata]
+    named = [(each, each.name) for each in aggregates if rack_key.lower() in each.name.lower()]
     rack_of: dict[str, str] = {}
-    for aggregate, rack in racks:
+    for aggregate, rack in by_key or named:
         for host in aggregate.hosts:
             if rack_of.setdefault(host, rack) != rack:
                 both = f"{quoted(rack_of[host])} and {quoted(rack)}"

@@ -46,6 +46,9 @@ class _Scene:
                 for n in range(1, 13)
             ]
         )
+        names = list(self.cloud.hosts)
+        for rack in range(4):
+            self.cloud.add_aggregate(f"rack-{rack + 1}", names[3 * rack : 3 * rack + 3])
 
     def boot(self, project: Project, name: str, vcpus: int = 4, memory_gb: int = 8) -> Server:
         self.cloud.advance(900)

@@ -2,7 +2,8 @@
 
 from fairhop.audit.check import Check, Evidence
 from fairhop.audit.findings import Column, Finding, Leak, NotChecked, Severity, Subject, Table
-from fairhop.audit.runner import Reclaimable, Report, SiteSummary, leak_checks, run
+from fairhop.audit.report import Reclaimable, Report, SiteSummary
+from fairhop.audit.runner import leak_checks, run
 from fairhop.audit.usage import TenantUsage
 
 __all__ = [

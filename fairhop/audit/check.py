@@ -82,6 +82,10 @@ class Evidence:
         result: _T = self._shared[key]
         return result
 
+    def narrowed(self, *keys: SectionKey[Any]) -> "Evidence":
+        """To fewer sections, so as to share what is derived from just those."""
+        return Evidence(self._site, map(self._declared, keys), self._shared)
+
     def _declared(self, key: SectionKey[_T]) -> SectionKey[_T]:
         if key not in self._keys:
             raise LookupError(f"the check did not declare section {key.name}")

@@ -7,7 +7,7 @@ import msgspec
 
 from fairhop.snapshot import Amounts
 
-__all__ = ["Column", "Finding", "Leak", "NotChecked", "Severity", "Subject", "Table"]
+__all__ = ["Change", "Column", "Finding", "Leak", "NotChecked", "Severity", "Subject", "Table"]
 
 
 class Severity(str, enum.Enum):
@@ -46,6 +46,9 @@ class Leak(msgspec.Struct, frozen=True, kw_only=True):
     obstacles: tuple[str, ...] = ()  # Why it cannot safely be ended just now.
 
 
+Change = Literal["new", "worse", "known"]
+
+
 class Finding(msgspec.Struct, frozen=True, kw_only=True):
     check: str = ""  # The runner fills in this and `site`.
     site: str = ""
@@ -55,6 +58,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     evidence: dict[str, Any]
     remedy: str
     leak: Leak | None = None
+    change: Change | None = None  # Since a baseline.
 
 
 class NotChecked(msgspec.Struct, frozen=True, kw_only=True):

@@ -3,10 +3,8 @@
 import logging
 from collections import Counter
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from fairhop import plugins
@@ -14,45 +12,15 @@ from fairhop import settings as configuration
 from fairhop.audit import usage
 from fairhop.audit.check import Check, Evidence, Unreadable
 from fairhop.audit.findings import Finding, NotChecked, Table
-from fairhop.audit.usage import TenantUsage
+from fairhop.audit.report import Report, SiteSummary, add_up_leaks
 from fairhop.errors import FairhopError, Undecided
 from fairhop.garbage import collected_seldom
 from fairhop.settings import Settings
-from fairhop.snapshot import NODES, WORKLOADS, Amounts, Site, Snapshot, Status
+from fairhop.snapshot import NODES, WORKLOADS, Site, Snapshot, Status
 
-__all__ = ["Reclaimable", "Report", "SiteSummary", "add_up_leaks", "leak_checks", "run"]
+__all__ = ["leak_checks", "run"]
 
 LOG = logging.getLogger(__name__)
-
-
-class SiteSummary(msgspec.Struct, kw_only=True):
-    """A total is None unless all of its parts were read."""
-
-    name: str
-    platform: str
-    taken_at: datetime
-    complete: bool
-    nodes: dict[str, int] | None  # By kind.
-    live_hosts: int | None
-    workloads: int | None
-    capacity: Amounts | None
-    used: Amounts | None
-    gaps: list[str]
-
-
-class Reclaimable(msgspec.Struct, kw_only=True):
-    leaks: int = 0
-    holds: Amounts = {}
-
-
-class Report(msgspec.Struct, kw_only=True):
-    complete: bool = True
-    sites: list[SiteSummary] = []
-    findings: list[Finding] = []
-    tenants: list[TenantUsage] = []
-    tables: list[Table] = []
-    not_checked: list[NotChecked] = []
-    reclaimable: dict[str, Reclaimable] = {}  # "confirmed" and "suspected".
 
 
 @collected_seldom()
@@ -78,17 +46,6 @@ def run(
 
 def leak_checks() -> dict[str, type[Check]]:
     return {name: check for name, check in plugins.load("checks").items() if check.finds_leaks}
-
-
-def add_up_leaks(findings: list[Finding]) -> dict[str, Reclaimable]:
-    """A subject that leaks in two ways counts once, as confirmed if either is."""
-    leaks = [((f.site, f.subject.id), f.leak) for f in findings if f.leak]
-    totals = {"confirmed": Reclaimable(), "suspected": Reclaimable()}
-    for leak in dict(sorted(leaks, key=lambda pair: pair[1].confirmed)).values():
-        total = totals["confirmed" if leak.confirmed else "suspected"]
-        total.leaks += 1
-        total.holds = dict(Counter(total.holds) + Counter(leak.holds))
-    return totals
 
 
 def _summarise(site: Site, shared: dict[Any, Any], report: Report) -> None:
@@ -144,4 +101,7 @@ def _run_check(
     else:
         report.findings += [r for r in results if isinstance(r, Finding)]
         report.tables += [r for r in results if isinstance(r, Table) and r.rows]
-        report.not_checked += [r for r in results if isinstance(r, NotChecked)]
+        doubts = [r for r in results if isinstance(r, NotChecked)]
+        report.not_checked += doubts
+        if not (short or doubts or site.gaps_in(*check.may_use)):
+            report.sites[-1].checked.append(name)

@@ -37,6 +37,7 @@ class Usage:
     capacity: Amounts
     used: Amounts
     tenants: list[TenantUsage]
+    reach: dict[str, set[str]]  # The ids of each tenant's nodes.
 
 
 @dataclass
@@ -92,4 +93,5 @@ def measure(evidence: Evidence) -> Usage:
             )
         )
     tenants.sort(key=lambda t: (-(t.dominant_share or 0), -t.workloads, t.name))
-    return Usage(list(live.values()), dict(capacity), dict(used), tenants)
+    reach = {tenant: tally.nodes for tenant, tally in tallies.items()}
+    return Usage(list(live.values()), dict(capacity), dict(used), tenants, reach)

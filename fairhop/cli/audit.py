@@ -2,10 +2,13 @@
 
 import argparse
 import logging
+from pathlib import Path
 
 from fairhop import audit, plugins
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
+from fairhop.errors import UsageError
+from fairhop.garbage import collected_seldom
 from fairhop.report import prometheus
 from fairhop.report.summary import headline
 
@@ -23,10 +26,14 @@ class AuditCommand(Command):
         command.add_output_arguments(parser, plugins.load("renderers"))
         command.add_metrics_argument(parser)
         command.add_fail_on_argument(parser)
+        add = parser.add_argument
+        add("--accepted", type=Path, metavar="FILE", help="mute these (default: accepted_file)")
+        add("--baseline", type=Path, metavar="FILE", help="compare with this earlier JSON report")
+        add("--only-new", action="store_true", help="exit 3 only for what is new or worse since it")
 
+    @collected_seldom()
     def take_action(self, parsed_args: argparse.Namespace) -> Exit:
-        settings = command.read_settings(parsed_args)
-        report = audit.run(command.collect(parsed_args, settings), settings)
+        report = _audit(parsed_args)
         renderers = plugins.load("renderers")
         render = renderers[command.chosen_format(parsed_args, renderers)]
         command.emit(render(report), parsed_args.output)
@@ -34,6 +41,24 @@ class AuditCommand(Command):
             command.emit(prometheus.render(report), parsed_args.metrics)
         if parsed_args.output:
             LOG.info("%s Wrote %s", headline(report), parsed_args.output)
-        if command.fails(report.findings, parsed_args):
+        counted = (f for f in report.findings if not (parsed_args.only_new and f.change == "known"))
+        if command.fails(counted, parsed_args):
             return Exit.FINDINGS
         return Exit.OK if report.complete else Exit.INCOMPLETE
+
+
+def _audit(args: argparse.Namespace) -> audit.Report:
+    from fairhop.audit import accepted, baseline
+
+    if args.only_new and not args.baseline:
+        raise UsageError("--only-new needs --baseline")
+    settings = command.read_settings(args)
+    file = args.accepted or settings["accepted_file"]
+    command.guard_inputs(args.output, acceptances=file)
+    if command.chosen_format(args, plugins.load("renderers")) != "json":  # That is the next one.
+        command.guard_inputs(args.output, baseline=args.baseline)
+    # Before the cloud is read, which may take minutes.
+    acceptances = accepted.load(Path(file), plugins.load("checks")) if file else []
+    earlier = baseline.load(args.baseline) if args.baseline else None
+    report = audit.run(command.collect(args, settings), settings)
+    return accepted.mute(baseline.compare(report, earlier) if earlier else report, acceptances)

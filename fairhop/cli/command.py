@@ -5,6 +5,7 @@ import contextlib
 import enum
 import logging
 import sys
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -159,12 +160,17 @@ def collect(args: argparse.Namespace, values: Settings, *, learn: bool = False) 
     requested = [source for source in sources if source.is_requested(args)]
     trace = getattr(args, "trace", None)
     for output in (args.output, getattr(args, "metrics", None)):
-        guard_inputs(output, snapshot=args.snapshot, rules=values["containment_file"], trace=trace)
+        guard_inputs(output, rules=values["containment_file"], trace=trace)
+        for path in args.snapshot or ():
+            guard_inputs(output, snapshot=path)
     if not requested:
         raise UsageError(f"name a source: {', '.join(source.usage for source in sources)}")
     if learn and args.snapshot is None:
         open_store(values, writable=True)  # A new one must be set up before it is read.
     sites = [(source, site) for source in requested for site in source.collect(args, values)]
+    for label, times in Counter(site.label for _, site in sites).most_common(1):
+        if times > 1:
+            raise UsageError(f"the sources give {label} {times} times; name each site once")
     for source, site in sites if learn else ():
         source.learn(args, values, site)
     return Snapshot([site for _, site in sites])

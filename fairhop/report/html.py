@@ -1,11 +1,14 @@
-"""One self-contained page, which runs no script and loads nothing."""
+"""One self-contained page, which loads nothing, and is whole without its one script."""
 
+import base64
+import hashlib
+from importlib import resources
 from typing import Any
 
 import fairhop
 from fairhop import units, words
 from fairhop.audit import Report
-from fairhop.report import summary
+from fairhop.report import overview, pictures, summary
 
 __all__ = ["render", "render_page"]
 
@@ -26,7 +29,16 @@ def render_page(template: str, *packages: str, **context: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    script = resources.files("fairhop.report").joinpath("templates/tables.js").read_text("utf-8")
     environment.globals.update(
-        summary=summary, units=units, words=words, version=fairhop.__version__
+        overview=overview,
+        pictures=pictures,
+        summary=summary,
+        units=units,
+        words=words,
+        version=fairhop.__version__,
+        script=script,
+        # The page's policy lets this script run, and no other.
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     return environment.get_template(template).render(context)

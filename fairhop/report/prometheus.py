@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import Any
 
 from fairhop.audit import Report
-from fairhop.audit.runner import add_up_leaks
+from fairhop.audit.report import add_up_leaks
 from fairhop.publish import Publication
 from fairhop.reaper.outcome import Outcome, State
 from fairhop.snapshot import DISK, MEMORY, Amounts, Site
@@ -20,6 +20,7 @@ _HELP = {
     "audit_timestamp_seconds": "When the site was read.",
     "audit_complete": "1 if everything was read and every check that could run did.",
     "findings": "Findings of the audit.",
+    "muted_findings": "Findings that are accepted, and count in no other metric.",
     "not_checked": "1 for a check that did not run, or ran on a part.",
     "capacity": "What the site offers. Memory and disk are in bytes.",
     "used": "What is allocated. Memory and disk are in bytes.",
@@ -74,6 +75,8 @@ def render(report: Report) -> str:
         gauges.set("audit_complete", site.complete, site=site.name)
         gauges.set_amounts("capacity", site.capacity, site=site.name)
         gauges.set_amounts("used", site.used, site=site.name)
+        muted = sum(each.finding.site == site.name for each in report.muted)
+        gauges.set("muted_findings", muted, site=site.name)
         leaks = add_up_leaks([f for f in report.findings if f.site == site.name])
         for certainty, total in leaks.items():
             if total.leaks or site.complete:

@@ -28,6 +28,8 @@ __all__ = [
     "brief_text",
     "by_reason",
     "cell_text",
+    "certainty",
+    "changes",
     "describe_site",
     "evidence_text",
     "headline",
@@ -50,9 +52,23 @@ def headline(report: Report) -> str:
     counts = Counter(finding.severity for finding in report.findings)
     parts = [f"{counts[s]:,} {s.value}" for s in reversed(Severity) if counts[s]]
     found = f"{count(len(report.findings), 'finding')}: {', '.join(parts)}." if parts else ""
+    muted = f" {len(report.muted):,} muted." if report.muted else ""
     if report.complete:
-        return found or "No findings."
-    return f"{found or 'No findings in what could be read.'} The audit is incomplete."
+        return f"{found or 'No findings.'}{muted}"
+    return f"{found or 'No findings in what could be read.'}{muted} The audit is incomplete."
+
+
+def changes(report: Report) -> str | None:
+    if (baseline := report.baseline) is None:
+        return None
+    found = Counter(finding.change for finding in report.findings)
+    parts = [
+        f"{found['new']:,} new",
+        *[f"{found['worse']:,} worse"] * bool(found["worse"]),
+        f"{len(baseline.resolved):,} resolved",
+        *[f"{len(baseline.unchecked):,} not checked again"] * bool(baseline.unchecked),
+    ]
+    return f"Since {baseline.since:%Y-%m-%d %H:%M %Z}: {', '.join(parts)}."
 
 
 def describe_site(site: SiteSummary) -> str:
@@ -127,12 +143,16 @@ def subject_text(subject: Subject) -> str:
     return name if subject.id == subject.name else f"{name} ({subject.id})"
 
 
+def certainty(leak: Leak) -> str:
+    return "confirmed" if leak.confirmed else "suspected"
+
+
 def leak_holdings(leak: Leak) -> str:
     return "an unknown amount" if leak.holds is None else format_amounts(leak.holds)
 
 
 def leak_text(leak: Leak) -> str:
-    parts = ["Confirmed" if leak.confirmed else "Suspected", f"owner {leak.owner or 'unknown'}"]
+    parts = [certainty(leak).capitalize(), f"owner {leak.owner or 'unknown'}"]
     if leak.age_seconds is not None:
         parts.append(f"leaking for {format_duration(timedelta(seconds=leak.age_seconds))}")
     return f"{'; '.join(parts)}; holds {leak_holdings(leak)}."

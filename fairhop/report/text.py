@@ -18,7 +18,8 @@ def render(report: Report) -> str:
 
 
 def _blocks(report: Report) -> Iterator[str]:
-    yield "\n".join(map(paragraph, [summary.headline(report), *summary.reclaimable(report)]))
+    opening = [summary.headline(report), summary.changes(report), *summary.reclaimable(report)]
+    yield "\n".join(paragraph(line) for line in (*opening, *report.notes) if line)
     for site in report.sites:
         lines = [paragraph(f"{site.name}: {summary.describe_site(site)}")]
         if site.capacity is not None and site.used is not None:
@@ -27,7 +28,9 @@ def _blocks(report: Report) -> Iterator[str]:
         yield "\n".join(lines)
     for reason, checks in summary.unchecked(report).items():
         yield summary.unchecked_text(reason, checks)
-    yield from map(_finding, report.findings)
+    yield from (_finding(finding, len(report.sites) > 1) for finding in report.findings)
+    if set_aside := list(_set_aside(report)):
+        yield "\n".join(paragraph(line, hang=2) for line in set_aside)
     if tenants := summary.active_tenants(report):
         headers = ["Tenant", ">Workloads", ">Hosts", ">Broadness", ">Share", "of", "Holds"]
         yield table(headers, (_tenant(tenant, len(report.sites) > 1) for tenant in tenants))
@@ -43,11 +46,25 @@ def table_text(figures: Table, title: str) -> str:
     return "\n".join(filter(None, parts))
 
 
-def _finding(finding: Finding) -> str:
-    subject = summary.subject_text(finding.subject)
+def _set_aside(report: Report) -> Iterator[str]:
+    several = len(report.sites) > 1
+    for each in report.muted:
+        yield f"MUTED  {_named(each.finding, several)}, until {each.until}: {each.reason}"
+    if changes := report.baseline:
+        yield from (f"RESOLVED  {_named(finding, several)}" for finding in changes.resolved)
+        yield from (f"NOT CHECKED AGAIN  {_named(finding, True)}" for finding in changes.unchecked)
+
+
+def _named(finding: Finding, with_site: bool) -> str:
+    where = f" on {finding.site}" if with_site else ""
+    return f"{finding.check}  {summary.subject_text(finding.subject)}{where}"
+
+
+def _finding(finding: Finding, with_site: bool) -> str:
+    change = f" ({finding.change})" if finding.change in ("new", "worse") else ""
     leak = [summary.leak_text(finding.leak)] if finding.leak else []
     lines = [paragraph(line, 2) for line in (finding.message, *leak, f"To do: {finding.remedy}")]
-    title = paragraph(f"{finding.severity.value.upper()}  {finding.check}  {subject}")
+    title = paragraph(f"{finding.severity.value.upper()}{change}  {_named(finding, with_site)}")
     return "\n".join([title, *lines])
 
 

@@ -33,10 +33,12 @@ class FileSource(Source):
     usage = "--snapshot FILE"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--snapshot", metavar="FILE", help="read a saved snapshot")
+        parser.add_argument(
+            "--snapshot", action="append", metavar="FILE", help="read a saved snapshot"
+        )
 
     def is_requested(self, args: argparse.Namespace) -> bool:
         return args.snapshot is not None
 
     def collect(self, args: argparse.Namespace, settings: Settings) -> list[Site]:
-        return file.load(args.snapshot).sites
+        return [site for path in args.snapshot for site in file.load(path).sites]

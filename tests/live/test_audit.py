@@ -131,7 +131,7 @@ def test_a_stuck_server_with_a_hostile_name_is_text_in_a_browser(
     page.on("dialog", events.append)
     page.on("console", events.append)  # Where a blocked load would show.
     page.goto(report.as_uri())
-    assert SCRIPT in page.inner_text("article")
-    assert page.locator("script").count() == 0
+    assert SCRIPT in page.inner_text("#findings + * table")
+    assert page.locator("script").count() == 1  # Our own.
     assert events == [report.as_uri()]
     assert page.evaluate("document.documentElement.scrollWidth") == 375

@@ -208,3 +208,15 @@ def test_a_404_means_nothing_to_credentials_that_nova_confines_to_their_project(
     result = fairhop("audit", "--os-cloud", "mock", "-f", "json")
     assert (result.status, result.json["findings"]) == (4, [])
     assert "hides other projects' servers" in result.json["sites"][0]["gaps"][0]
+
+
+def test_a_region_that_cannot_be_read_does_not_cost_the_others(fairhop, http):
+    two = ("--os-cloud", "mock", "--os-cloud", "wrong")
+    result = fairhop("audit", *two, "-f", "json")
+    assert (result.status, [site["complete"] for site in result.json["sites"]]) == (
+        4,
+        [True, False],
+    )
+    assert "refused the credentials" in result.json["sites"][1]["gaps"][0]
+    assert result.json["sites"][1]["checked"] == []
+    assert "name one cloud" in fairhop("reap", *two, "--once", "--apply").error_line

@@ -245,4 +245,4 @@ def test_a_users_name_stays_text_in_the_page(fairhop, replay):
     edit(replay, "/apps", lambda body: body["apps"]["app"][0].update(user="<script>x</script>"))
     page = fairhop("audit", "--yarn", replay.url, "--yarn-user", ADMIN, "-f", "html").out
     assert "&lt;script&gt;x" in page
-    assert "<script" not in page
+    assert page.count("<script") == 1  # Our own.

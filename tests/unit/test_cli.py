@@ -55,7 +55,7 @@ def test_names_are_text_in_the_page(fairhop, saved, tmp_path):
     result = fairhop("audit", "--snapshot", saved(100, SCRIPT), "-o", tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text()
     assert result.out == ""
-    assert "<script" not in page
+    assert page.count("<script") == 1  # Our own.
     assert "&lt;script&gt;alert(1)&lt;/script&gt;" in page
 
 
