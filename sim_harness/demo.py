@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
-from fairhop import audit, files, plugins, settings, snapshot
+from fairhop import audit, files, settings, snapshot
 from fairhop.reaper.run import preview
 from fairhop.report.summary import headline
-from sim_harness import demo_cloud, demo_cluster, plots, render, runner
+from sim_harness import demo_cloud, demo_cluster, plots, render, sweep
 
 __all__ = ["write"]
 
@@ -31,14 +31,11 @@ def write(folder: Path) -> Path:
     cluster = _audit("YARN cluster", folder / "yarn.json", *demo_cluster.build(now))
     reaping = preview(cloud.report, settings.defaults())
 
-    runs, left_out = [], {}
-    for name, experiment in plugins.load("experiments").items():
-        if missing := experiment.missing():
-            LOG.warning("Left out experiment %s, which %s", name, missing)
-            left_out[name] = missing
-        else:
-            LOG.info("Running experiment %s", name)
-            runs.append(runner.run(name, quick=True))
+    entries = sweep.run(sweep.plan([sweep.ALL], quick=True), images=["svg"] * plots.available())
+    runs = [entry.result for entry in entries if entry.result]
+    left_out = [entry.end.reason for entry in entries if isinstance(entry.end, sweep.Failure)]
+    for reason in left_out:
+        LOG.warning("Left out: %s", reason)
     if runs and not plots.available():
         LOG.warning("Left out the plots, as %s", plots.MISSING)
 

@@ -21,7 +21,10 @@ __all__ = [
     "SnapshotExperiment",
     "Table",
     "TraceExperiment",
+    "Value",
 ]
+
+Value = bool | int | float | str
 
 _P = TypeVar("_P", bound=msgspec.Struct)
 
@@ -45,11 +48,15 @@ class Basis(str, enum.Enum):
 class Claim(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     statement: str
-    published: float | str | None
-    measured: float | str
+    published: Value | None
+    measured: Value
     basis: Basis
     holds: bool
     known_gap: str | None = None  # Why it cannot hold. The run then does not fail on it.
+
+    @property
+    def fails(self) -> bool:
+        return not self.holds and not self.known_gap
 
     @property
     def verdict(self) -> str:
@@ -59,7 +66,7 @@ class Claim(msgspec.Struct, frozen=True, kw_only=True):
 class Table(msgspec.Struct, frozen=True):
     title: str
     columns: list[str]
-    rows: list[list[float | str]]
+    rows: list[list[Value]]
 
 
 @dataclass(frozen=True)
@@ -102,6 +109,11 @@ class TraceExperiment(Experiment[_P]):
     """An experiment that can also run on a recorded load, which --trace names."""
 
     trace: ClassVar[str]  # What the path must be, in a few words.
+
+    @classmethod
+    def trace_files(cls, trace: Path) -> list[Path]:
+        """Every file that `replay` reads, so that a resumed sweep sees when one has changed."""
+        return [trace]
 
     @abc.abstractmethod
     def replay(self, parameters: _P, seed: int, trace: Path) -> Outcome:

@@ -1,12 +1,11 @@
 """Turns an experiment's plots into images, if matplotlib is installed."""
 
-import base64
 import importlib.util
 import io
 
 from sim_harness.experiment import Plot
 
-__all__ = ["MISSING", "available", "data_url", "image"]
+__all__ = ["MISSING", "available", "image"]
 
 MISSING = "plots need matplotlib: install fairhop with its [sim] extra"
 
@@ -35,7 +34,3 @@ def image(plot: Plot, kind: str) -> bytes:
         buffer = io.BytesIO()
         figure.savefig(buffer, format=kind, dpi=120, metadata={"Date": None})
     return buffer.getvalue()
-
-
-def data_url(plot: Plot) -> str:
-    return f"data:image/svg+xml;base64,{base64.b64encode(image(plot, 'svg')).decode()}"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,56 @@ from fairhop.snapshot import load as load_snapshot
 from fairhop.words import did_you_mean, quoted, some
 from sim_harness.experiment import Experiment, Outcome, SnapshotExperiment, TraceExperiment
 
-__all__ = ["Run", "inputs", "run"]
+__all__ = ["Request", "Run", "find", "inputs", "parameter_name", "run"]
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that decides a run's outcome."""
+
+    name: str
+    seed: int = 1
+    quick: bool = False
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    trace: Path | None = None
+    snapshot: Path | None = None
+    topology: Path | None = None
+
+    @property
+    def paths(self) -> dict[str, Path]:
+        named = {"trace": self.trace, "snapshot": self.snapshot, "topology": self.topology}
+        return {flag: path for flag, path in named.items() if path is not None}
+
+    def files(self) -> list[Path]:
+        """What it reads."""
+        kind = find(self.name)
+        traces = (
+            kind.trace_files(self.trace) if self.trace and issubclass(kind, TraceExperiment) else []
+        )
+        return [*traces, *filter(None, (self.snapshot, self.topology))]
+
+    def parameters(self) -> Any:
+        """The experiment's parameters as they will be, or a UsageError. It runs nothing."""
+        kind = find(self.name)
+        if self.seed < 0:
+            raise UsageError("the seed must not be negative")
+        parameters = _parameters(kind, {**(kind.quick if self.quick else {}), **self.changes})
+        _check_inputs(self.name, self.paths)
+        return parameters
+
+    def run(self) -> "Run":
+        parameters, experiment = self.parameters(), find(self.name)()
+        if missing := experiment.missing():
+            raise FairhopError(f"experiment {self.name} {missing}")
+        if self.trace is not None and isinstance(experiment, TraceExperiment):
+            outcome = experiment.replay(parameters, self.seed, self.trace)
+        elif self.snapshot is not None and isinstance(experiment, SnapshotExperiment):
+            taken = load_snapshot(self.snapshot)
+            outcome = experiment.what_if(parameters, self.seed, taken, self.topology)
+        else:
+            outcome = experiment.run(parameters, self.seed)
+        shown = msgspec.to_builtins(parameters) | {k: str(v) for k, v in self.paths.items()}
+        return Run(self.name, experiment, self.seed, self.quick, shown, outcome)
 
 
 @dataclass(frozen=True)
@@ -28,7 +77,7 @@ class Run:
 
     @property
     def failed(self) -> bool:
-        return any(not claim.holds and not claim.known_gap for claim in self.outcome.claims)
+        return any(claim.fails for claim in self.outcome.claims)
 
 
 def inputs(kind: type[Experiment[Any]]) -> dict[str, str | None]:
@@ -50,31 +99,23 @@ def run(
     snapshot: Path | None = None,
     topology: Path | None = None,
 ) -> Run:
-    experiments = plugins.load("experiments")
+    return Request(name, seed, quick, changes or {}, trace, snapshot, topology).run()
+
+
+def find(name: str) -> type[Experiment[Any]]:
+    experiments: Mapping[str, type[Experiment[Any]]] = plugins.load("experiments")
     if name not in experiments:
         hint = did_you_mean(name, experiments)
         raise UsageError(f"no experiment {quoted(name)}{hint}; see `fairhop sim list`")
-    if seed < 0:
-        raise UsageError("the seed must not be negative")
-    experiment: Experiment[Any] = experiments[name]()
-    parameters = _parameters(experiment, {**(experiment.quick if quick else {}), **(changes or {})})
-    paths = {"trace": trace, "snapshot": snapshot, "topology": topology}
-    given = {flag: str(path) for flag, path in paths.items() if path is not None}
-    _check_inputs(name, experiments, given)
-    if missing := experiment.missing():
-        raise FairhopError(f"experiment {name} {missing}")
-    if trace is not None and isinstance(experiment, TraceExperiment):
-        outcome = experiment.replay(parameters, seed, trace)
-    elif snapshot is not None and isinstance(experiment, SnapshotExperiment):
-        outcome = experiment.what_if(parameters, seed, load_snapshot(snapshot), topology)
-    else:
-        outcome = experiment.run(parameters, seed)
-    return Run(name, experiment, seed, quick, msgspec.to_builtins(parameters) | given, outcome)
+    return experiments[name]
 
 
-def _check_inputs(
-    name: str, experiments: Mapping[str, type[Experiment[Any]]], given: Collection[str]
-) -> None:
+def parameter_name(written: str) -> str:
+    return written.strip().replace("-", "_")
+
+
+def _check_inputs(name: str, given: Collection[str]) -> None:
+    experiments = plugins.load("experiments")
     takes = inputs(experiments[name])
     for flag in given:
         if not takes[flag]:
@@ -87,11 +128,11 @@ def _check_inputs(
             raise UsageError(f"with --{flag}, {name} also needs --{partner}: {takes[partner]}")
 
 
-def _parameters(experiment: Experiment[Any], changes: Mapping[str, Any]) -> Any:
-    types = {field.name: field.type for field in msgspec.structs.fields(experiment.parameters)}
+def _parameters(experiment: type[Experiment[Any]], changes: Mapping[str, Any]) -> Any:
+    types = {each.name: each.type for each in msgspec.structs.fields(experiment.parameters)}
     values = {}
     for written, value in changes.items():
-        key = written.strip().replace("-", "_")
+        key = parameter_name(written)
         if key not in types:
             hint = did_you_mean(key, types) or f" (it has {', '.join(types)})"
             raise UsageError(f"the experiment has no parameter {quoted(key)}{hint}")

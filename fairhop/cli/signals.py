@@ -1,11 +1,24 @@
-"""How a command that runs until it is stopped gets stopped."""
+"""How a command that runs for long gets stopped."""
 
 import contextlib
 import signal
 import threading
 from collections.abc import Iterator
 
-__all__ = ["stop_signal"]
+__all__ = ["interruptible", "stop_signal"]
+
+
+@contextlib.contextmanager
+def interruptible() -> Iterator[None]:
+    """SIGTERM and a hang-up act as Ctrl-C does, so that what was begun is cleaned up."""
+    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) is signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
 
 
 @contextlib.contextmanager

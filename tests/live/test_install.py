@@ -26,5 +26,5 @@ def test_an_installed_copy_runs_the_demo_without_nova(tmp_path, source):
     run(UV, "venv", "--python", sys.executable, "venv", cwd=tmp_path)
     run(UV, "pip", "install", "--python", "venv", f"fairhop[sim] @ {url}", cwd=tmp_path)
     demo = run(tmp_path / "venv/bin/fairhop", "demo", cwd=tmp_path)
-    assert "Left out experiment locality, which needs nova: `pip install nova`" in demo.stderr
+    assert "Left out: experiment locality needs nova: `pip install nova`" in demo.stderr
     assert "ci-runner-4711" in (tmp_path / "fairhop-demo/index.html").read_text()

@@ -54,5 +54,5 @@ def test_the_demo_writes_its_page(fairhop, tmp_path, mocker, has_nova):
     assert result.status == 0
     assert "ci-runner-4711" in page
     assert ('id="locality"' in page) is has_nova
-    assert ("Left out experiment locality" in result.err) is not has_nova
+    assert ("Left out: experiment locality" in result.err) is not has_nova
     assert fairhop("audit", "--snapshot", tmp_path / "snapshot.json").status == 3

@@ -24,6 +24,10 @@ class Drf(TraceExperiment[Parameters]):
     def run(self, parameters: Parameters, seed: int) -> Outcome:
         return _compare(parameters, [(synthetic(parameters, seed), [])])
 
+    @classmethod
+    def trace_files(cls, trace: Path) -> list[Path]:
+        return openb.lists(trace)
+
     def replay(self, parameters: Parameters, seed: int, trace: Path) -> Outcome:
         load, how = scaling.scaled(openb.read(trace), parameters)
         return _compare(parameters, [(synthetic(parameters, seed), []), (load, [how])])

@@ -12,7 +12,7 @@ from fairhop.errors import FairhopError
 from fairhop.words import quoted, some
 from sim_harness.experiments.drf.loads import CPU, GPU, MEMORY, Task
 
-__all__ = ["Trace", "read"]
+__all__ = ["Trace", "lists", "read"]
 
 _MAX_BYTES = 32 * 2**20
 _MAX_DIGITS = 15
@@ -30,9 +30,19 @@ class Trace:
     without_run_time: int
 
 
+def lists(path: Path) -> list[Path]:
+    """The files among which `read` finds its two."""
+    folder = path if path.is_dir() else path.parent
+    return sorted({*folder.glob("*node_list*.csv"), _pod_list(path)})
+
+
+def _pod_list(path: Path) -> Path:
+    return _find(path, "pod_list", "default") if path.is_dir() else path
+
+
 def read(path: Path) -> Trace:
     """`path` is the pod list, with the node list beside it, or their folder."""
-    pod_list = _find(path, "pod_list", "default") if path.is_dir() else path
+    pod_list = _pod_list(path)
     rows = list(_rows(pod_list, _POD_COLUMNS))
     pods = sorted(filter(None, map(_pod, rows)), key=lambda pod: pod.arrival)
     if not pods:

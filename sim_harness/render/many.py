@@ -1,0 +1,100 @@
+"""A sweep's runs, side by side."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from fairhop.report import json as json_text
+from fairhop.report.terminal import paragraph
+from fairhop.words import count
+from sim_harness.experiment import Claim
+from sim_harness.render import claims, one, pages
+from sim_harness.result import Result
+from sim_harness.sweep import Entry, Failure, Job
+
+__all__ = ["html", "json", "text"]
+
+
+@dataclass(frozen=True)
+class _Group:
+    """One experiment's runs."""
+
+    runs: list[tuple[Job, Result]]
+
+    @property
+    def first(self) -> Result:
+        return self.runs[0][1]
+
+    @property
+    def claims(self) -> list[tuple[Claim, dict[str, Any]]]:
+        """With each claim's runs together, and with what tells those runs apart."""
+        seeds_differ = len({result.seed for _, result in self.runs}) > 1
+        by_id: dict[str, list[tuple[Claim, dict[str, Any]]]] = {}
+        for job, result in self.runs:
+            varied = {**job.varied, **({"seed": result.seed} if seeds_differ else {})}
+            for claim in result.claims:
+                by_id.setdefault(claim.id, []).append((claim, varied))
+        return [pair for pairs in by_id.values() for pair in pairs]
+
+
+def _groups(entries: Sequence[Entry]) -> list[_Group]:
+    ran = [(entry.job, entry.result) for entry in entries if entry.result]
+    return [_Group(list(runs)) for _, runs in itertools.groupby(ran, lambda run: run[1].name)]
+
+
+def _failures(entries: Sequence[Entry]) -> list[tuple[Job, Failure]]:
+    return [(entry.job, entry.end) for entry in entries if isinstance(entry.end, Failure)]
+
+
+def _tally(entries: Sequence[Entry]) -> str:
+    results = [entry.result for entry in entries if entry.result]
+    verdicts = Counter(claim.verdict for result in results for claim in result.claims)
+    missing = len(entries) - len(results)
+    not_run = f", and {missing:,} that could not be made" if missing else ""
+    return (
+        f"{count(len(results), 'run')}{not_run}. "
+        f"Claims that hold: {verdicts['holds']:,}. Known gaps: {verdicts['known gap']:,}. "
+        f"Claims that fail: {verdicts['FAILS']:,}."
+    )
+
+
+def _text_blocks(entries: Sequence[Entry]) -> Iterator[str]:
+    for group in _groups(entries):
+        yield paragraph(f"{group.first.name}: {group.first.title}")
+        yield from claims.blocks(group.claims)
+    for job, failure in _failures(entries):
+        yield paragraph(f"Not run, {job.label}: {failure.reason}", hang=2)
+    yield paragraph(_tally(entries))
+
+
+def text(entries: Sequence[Entry]) -> str:
+    return "\n\n".join(_text_blocks(entries)) + "\n"
+
+
+def _identity(job: Job) -> dict[str, Any]:
+    return {"experiment": job.request.name, "seed": job.request.seed, "varied": job.varied}
+
+
+def json(entries: Sequence[Entry]) -> str:
+    runs = [run for group in _groups(entries) for run in group.runs]
+    return json_text.render(
+        {
+            "claims": [
+                _identity(job) | msgspec.structs.asdict(claim)
+                for job, result in runs
+                for claim in result.claims
+            ],
+            "runs": [_identity(job) | one.fields(result) for job, result in runs],
+            "not_run": [_identity(job) | {"reason": why.reason} for job, why in _failures(entries)],
+        }
+    )
+
+
+def html(entries: Sequence[Entry]) -> str:
+    return pages.page(
+        "sweep.html", groups=_groups(entries), failures=_failures(entries), tally=_tally(entries)
+    )

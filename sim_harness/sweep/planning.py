@@ -1,0 +1,76 @@
+"""Turns names, seeds and a grid into jobs, and refuses a bad one before any has run."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from fairhop import plugins
+from fairhop.errors import UsageError
+from fairhop.words import did_you_mean, quoted
+from sim_harness.runner import Request, find, parameter_name
+from sim_harness.sweep.jobs import Job, fingerprint
+
+__all__ = ["ALL", "MOST_RUNS", "plan"]
+
+ALL = "all"
+MOST_RUNS = 10_000
+
+
+def plan(
+    names: Sequence[str],
+    *,
+    seeds: Sequence[int] = (1,),
+    quick: bool = False,
+    changes: Mapping[str, Any] | None = None,
+    grid: Mapping[str, Sequence[Any]] | None = None,
+    **paths: Path | None,
+) -> list[Job]:
+    """Each experiment, with each mix of the grid's values, with each seed.
+
+    Of several experiments, a parameter goes to those that have it. `paths` are a Request's.
+    """
+    chosen = [each for name in names for each in _expand(name)]
+    changes = {parameter_name(key): value for key, value in (changes or {}).items()}
+    grid = {parameter_name(key): values for key, values in (grid or {}).items()}
+    takes = {name: set(find(name).parameters.__struct_fields__) for name in chosen}
+    known = set().union(*takes.values())
+    for key in (*changes, *grid):
+        if key in changes and key in grid:
+            raise UsageError(f"{key} is both set and varied")
+        if len(takes) == 1:
+            takes[chosen[0]].add(key)  # Its own refusal lists what it has.
+        elif key not in known:
+            hint = did_you_mean(key, known)
+            raise UsageError(f"none of these experiments has a parameter {quoted(key)}{hint}")
+
+    grids = {name: _only(grid, keys) for name, keys in takes.items()}
+    runs = len(seeds) * sum(math.prod(map(len, each.values())) for each in grids.values())
+    if runs > MOST_RUNS:
+        raise UsageError(f"that is {runs:,} runs; the limit is {MOST_RUNS:,}")
+
+    jobs: dict[str, Job] = {}  # By key, as 1 and 1.0 are one run.
+    digests: dict[Path, str] = {}
+    for name, keys in takes.items():
+        for point, seed in itertools.product(_points(grids[name]), seeds):
+            request = Request(name, seed, quick, _only(changes, keys) | point, **paths)
+            values = msgspec.to_builtins(request.parameters())
+            job = Job(request, {key: values[key] for key in point}, fingerprint(request, digests))
+            jobs.setdefault(job.key, job)
+    return list(jobs.values())
+
+
+def _expand(name: str) -> list[str]:
+    return list(plugins.load("experiments")) if name == ALL else [name]
+
+
+def _only(values: Mapping[str, Any], keys: set[str]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if key in keys}
+
+
+def _points(grid: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
+    for values in itertools.product(*grid.values()):
+        yield dict(zip(grid, values, strict=True))
