@@ -31,20 +31,21 @@ def on_cores(jobs: Sequence[Job], kinds: tuple[str, ...], cores: int | None) -> 
     from joblib.externals.loky.process_executor import TerminatedWorkerError
 
     count = min(cores or joblib.cpu_count(), len(jobs))
-    with joblib.parallel_config("loky", initializer=_prepare_worker), warnings.catch_warnings():
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # joblib's advice, when we stop early.
-        parallel = joblib.Parallel(count, return_as="generator_unordered", batch_size=1)
+        parallel = joblib.Parallel(count, "loky", return_as="generator_unordered", batch_size=1)
         try:
-            yield from parallel(joblib.delayed(attempt)(job, kinds) for job in jobs)
+            yield from parallel(joblib.delayed(_in_worker)(job, kinds) for job in jobs)
         except TerminatedWorkerError as error:
             raise FairhopError(
                 "a worker process was killed, perhaps for lack of memory; try fewer --jobs"
             ) from error
 
 
-def _prepare_worker() -> None:
+def _in_worker(job: Job, kinds: tuple[str, ...]) -> tuple[str, Result | Failure]:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us.
-    logging.getLogger().addHandler(logging.NullHandler())
+    logging.basicConfig(handlers=[logging.NullHandler()])
+    return attempt(job, kinds)
 
 
 def on_cluster(jobs: Sequence[Job], kinds: tuple[str, ...], address: str) -> Ends:
