@@ -1,18 +1,10 @@
 #!/bin/bash
-# Installs fairhop and adds its weigher to nova-scheduler. docs/install.md describes it.
+# Installs fairhop and sets up every part, none of them enforcing. docs/install.md describes it.
 
-FAIRHOP_WEIGHER=nova_filters.weighers.LocationWeigher
-# Nova's default, which setting the option replaces.
-FAIRHOP_STOCK_WEIGHERS=nova.scheduler.weights.all_weighers
+# shellcheck source=devstack/nova.sh
+source "$FAIRHOP_DIR/devstack/nova.sh"
 
-# Prints nova.conf's weighers, separated by commas alone.
-function fairhop_weighers {
-    iniget "$NOVA_CONF" filter_scheduler weight_classes | tr -d "[:space:]\"'" | sed 's/,*$//'
-}
-
-function fairhop_weigher_is_configured {
-    [[ ,$(fairhop_weighers), == *,$FAIRHOP_WEIGHER,* ]]
-}
+FAIRHOP_DATA_DIR=$DATA_DIR/fairhop
 
 function fairhop_starter_topology {
     cat <<TOPOLOGY
@@ -28,43 +20,89 @@ regions:
 TOPOLOGY
 }
 
-function fairhop_configure {
-    local weighers
-    if ! fairhop_weigher_is_configured; then
-        weighers=$(fairhop_weighers)
-        iniset "$NOVA_CONF" filter_scheduler weight_classes \
-            "${weighers:-$FAIRHOP_STOCK_WEIGHERS},$FAIRHOP_WEIGHER"
+# fairhop_each_path FUNCTION FILE: for the [fairhop] options that Nova and the command share.
+function fairhop_each_path {
+    "$1" "$2" topology_file "$FAIRHOP_TOPOLOGY_FILE"
+    "$1" "$2" facts_file "$FAIRHOP_DATA_DIR/facts.json"
+    "$1" "$2" containment_file "$FAIRHOP_DATA_DIR/containment.json"
+    "$1" "$2" store "$FAIRHOP_DATA_DIR/store.db"
+}
+
+function fairhop_set_default {
+    ini_has_option "$1" fairhop "$2" || iniset "$1" fairhop "$2" "$3"
+}
+
+function fairhop_unset_default {
+    [[ $(iniget "$1" fairhop "$2") != "$3" ]] || inidelete "$1" fairhop "$2"
+}
+
+function fairhop_follow_nova {
+    iniset "$1" fairhop "$2" "$(iniget "$NOVA_CONF" fairhop "$2")"
+}
+
+function fairhop_configure_nova {
+    fairhop_each_path fairhop_set_default "$NOVA_CONF"
+    if is_service_enabled n-sch; then
+        fairhop_each_list fairhop_add_items
     fi
-    if ! ini_has_option "$NOVA_CONF" fairhop topology_file; then
-        iniset "$NOVA_CONF" fairhop topology_file "$FAIRHOP_TOPOLOGY_FILE"
-    fi
-    if [[ ! -e $FAIRHOP_TOPOLOGY_FILE ]]; then
-        mkdir -p "$(dirname "$FAIRHOP_TOPOLOGY_FILE")"
-        fairhop_starter_topology >"$FAIRHOP_TOPOLOGY_FILE"
+    if is_service_enabled n-api; then
+        fairhop_add_middleware
     fi
 }
 
-function fairhop_unconfigure {
-    local others
-    [[ -f $NOVA_CONF ]] || return 0
-    if fairhop_weigher_is_configured; then
-        others=$(fairhop_weighers | tr , '\n' | sed "/^$FAIRHOP_WEIGHER\$/d" | paste -sd,)
-        if [[ -z $others || $others == "$FAIRHOP_STOCK_WEIGHERS" ]]; then
-            inidelete "$NOVA_CONF" filter_scheduler weight_classes
-        else
-            iniset "$NOVA_CONF" filter_scheduler weight_classes "$others"
-        fi
+function fairhop_create_files {
+    # A store is tied to one cloud, and each stack.sh makes a new one.
+    if [[ -e $FAIRHOP_DATA_DIR/store.db ]]; then
+        mv -T --backup=numbered "$FAIRHOP_DATA_DIR" "$FAIRHOP_DATA_DIR.previous"
     fi
-    if [[ $(iniget "$NOVA_CONF" fairhop topology_file) == "$FAIRHOP_TOPOLOGY_FILE" ]]; then
-        inidelete "$NOVA_CONF" fairhop topology_file
+    mkdir -p "$FAIRHOP_DATA_DIR" "$(dirname "$FAIRHOP_TOPOLOGY_FILE")"
+    [[ -e $FAIRHOP_TOPOLOGY_FILE ]] || fairhop_starter_topology >"$FAIRHOP_TOPOLOGY_FILE"
+    sudo install -d -o "$STACK_USER" "$(dirname "$FAIRHOP_CONF")"
+    touch "$FAIRHOP_CONF"
+}
+
+function fairhop_start {
+    local before host command source
+    # local.conf's post-config is merged after ours, and its lists replace ours.
+    before=$(cat "$NOVA_CONF")
+    fairhop_configure_nova
+    if [[ $(cat "$NOVA_CONF") != "$before" ]]; then
+        restart_service devstack@n-sch.service
+    fi
+
+    fairhop_each_path fairhop_follow_nova "$FAIRHOP_CONF"
+    if is_service_enabled n-api; then
+        host=$(iniget "$NOVA_CONF" DEFAULT host)
+        fairhop_set_default "$FAIRHOP_CONF" api_hosts "${host:-$(hostname)}"
+    fi
+    command=$(get_python_exec_prefix)/fairhop
+    source="--os-cloud $FAIRHOP_CLOUD --config-file $FAIRHOP_CONF"
+    if is_service_enabled n-sch; then
+        run_process fairhop-publish "$command publish $source --learn --every 60s"
+        run_process fairhop-reaper "$command reap $source $FAIRHOP_REAP_OPTIONS"
+    fi
+}
+
+function fairhop_stop {
+    stop_process fairhop-reaper
+    stop_process fairhop-publish
+    if [[ -f $NOVA_CONF ]]; then
+        fairhop_each_list fairhop_remove_items
+        fairhop_each_path fairhop_unset_default "$NOVA_CONF"
+    fi
+    if [[ -f $NOVA_API_PASTE_INI ]]; then
+        fairhop_remove_middleware
     fi
 }
 
 function fairhop_clean {
     # First, since Nova does not start while its configuration names a missing plugin.
-    fairhop_unconfigure
+    fairhop_stop
     if fairhop_starter_topology | cmp -s - "$FAIRHOP_TOPOLOGY_FILE"; then
         rm "$FAIRHOP_TOPOLOGY_FILE"
+    fi
+    if [[ -f $FAIRHOP_CONF ]]; then
+        fairhop_each_path fairhop_unset_default "$FAIRHOP_CONF"
     fi
     # pip_install knows devstack's global venv, and pip_uninstall does not.
     if [[ ${GLOBAL_VENV:-} == True ]]; then
@@ -81,20 +119,19 @@ if is_service_enabled fairhop; then
         setup_develop "$FAIRHOP_DIR" "$FAIRHOP_EXTRAS"
         ;;
     "stack post-config")
-        if is_service_enabled n-sch; then
+        if is_service_enabled n-sch n-api; then
             echo_summary "Configuring fairhop"
-            fairhop_configure
+            fairhop_create_files
+            fairhop_configure_nova
         fi
         ;;
     "stack extra")
-        # local.conf's post-config is merged after ours, so its weight_classes replaces ours.
-        if is_service_enabled n-sch && ! fairhop_weigher_is_configured; then
-            fairhop_configure
-            restart_service devstack@n-sch.service
+        if is_service_enabled n-sch n-api; then
+            fairhop_start
         fi
         ;;
     "unstack "*)
-        fairhop_unconfigure
+        fairhop_stop
         ;;
     "clean "*)
         fairhop_clean

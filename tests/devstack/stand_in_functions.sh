@@ -6,8 +6,14 @@ declare -A GITDIR
 
 function define_plugin { :; }
 function enable_plugin { GITDIR[$1]=$DEST/$1; }
-function enable_service { ENABLED_SERVICES+=,$1; }
-function is_service_enabled { [[ ,$ENABLED_SERVICES, == *,$1,* ]]; }
+function enable_service { for name; do ENABLED_SERVICES+=,$name; done; }
+function is_service_enabled {
+    for name; do [[ ,$ENABLED_SERVICES, != *,$name,* ]] || return 0; done
+    return 1
+}
+function get_python_exec_prefix { echo "$DEVSTACK_VENV/bin"; }
+function run_process { ! is_service_enabled "$1" || _run_under_systemd "$@"; }
+function stop_process { $SYSTEMCTL stop "devstack@$1.service"; }
 # shellcheck disable=SC1091
 function load_plugin_settings { source "${GITDIR[fairhop]}/devstack/settings"; }
 # shellcheck disable=SC1091
@@ -19,10 +25,12 @@ function iniget {
     awk -F ' *= *' -v section="[$2]" -v key="$3" \
         '/^\[/ { inside = $0 == section } inside && $1 == key { print $2 }' "$1"
 }
+function iniget_multiline { iniget "$@" | paste -sd' '; }
 function ini_has_option { [[ -n $(iniget "$@") ]]; }
-function inidelete { sed -i "/^$3 *=/d" "$1"; }
-function iniset {
+function inidelete { sed -i "/^\[$2\]/,/^\[/ { /^$3 *=/d }" "$1"; }
+function iniset_multiline {
     inidelete "$@"
-    grep -qxF "[$2]" "$1" || echo "[$2]" >>"$1"
-    sed -i "/^\[$2\]/a $3 = $4" "$1"
+    grep -qxF "[$2]" "$1" || printf '\n[%s]\n' "$2" >>"$1"
+    tr ' ' '\n' <<<"$4" | tac | while read -r value; do sed -i "/^\[$2\]/a $3 = $value" "$1"; done
 }
+function iniset { [[ $(iniget "$@") == "$4" ]] || iniset_multiline "$@"; }

@@ -3,11 +3,12 @@ import socket
 
 import pytest
 
-from fairhop import topology
-from tests.devstack.driver import REAL, STAND_IN, Devstack
+from fairhop import settings, topology
+from tests.devstack.driver import REAL, STAND_IN, STOCK_PASTE, Devstack
 
 STOCK = "nova.scheduler.weights.all_weighers"
-OURS = "nova_filters.weighers.LocationWeigher"
+OURS = "nova_filters.weighers.LocationWeigher,nova_filters.weighers.TrustWeigher"
+FILTERS = "FairShareFilter,MaxHopsFilter,TenantSpreadFilter,TrustFilter"
 
 
 @pytest.fixture(params=["real", "stand-in"])
@@ -34,12 +35,53 @@ def test_stacking_installs_and_configures(devstack):
     assert network.hops_from(["storage-1"])[socket.gethostname()] == 2
 
 
-def test_a_second_run_changes_nothing(devstack):
+def test_every_part_is_set_up_and_none_enforces(devstack):
+    devstack.stack()
+    text = devstack.nova_conf.read_text()
+    available = ["nova.scheduler.filters.all_filters", "nova_filters.filters.all_filters"]
+    assert re.findall("available_filters = (.*)", text) == available
+    enabled = devstack.option("filter_scheduler", "enabled_filters")
+    assert enabled.startswith("ComputeFilter,")
+    assert enabled.endswith(f",{FILTERS}")
+    assert devstack.paste.read_text().count("keystonecontext fairhop ") == 2
+    assert list(devstack.daemons) == ["fairhop-publish", "fairhop-reaper"]
+    assert "--apply" not in devstack.calls
+    assert "enforce" not in text
+
+
+def test_the_command_follows_what_local_conf_set_for_nova(devstack):
+    devstack.run("stack post-config")
+    devstack.nova_conf.write_text("[DEFAULT]\nhost = api-1\n[fairhop]\nstore = /srv/other.db\n")
+    devstack.run("stack extra")
+    values = settings.load(devstack.fairhop_conf)
+    assert (values["store"], values["api_hosts"]) == ("/srv/other.db", ["api-1"])
+    assert str(values["facts_file"]) == devstack.option("fairhop", "facts_file")
+
+
+def test_a_second_run_changes_no_configuration(devstack):
     devstack.stack()
     devstack.topology.write_text("edited")
-    before = devstack.nova_conf.read_text()
+    files = (devstack.nova_conf, devstack.paste, devstack.fairhop_conf, devstack.topology)
+    before = [file.read_text() for file in files]
     devstack.stack()
-    assert (devstack.nova_conf.read_text(), devstack.topology.read_text()) == (before, "edited")
+    assert [file.read_text() for file in files] == before
+
+
+def test_the_store_of_each_earlier_cloud_is_put_aside(devstack):
+    for number in "123":
+        devstack.stack()
+        assert not (devstack.data / "store.db").exists()
+        (devstack.data / "store.db").write_text(number)
+    assert {file.read_text() for file in devstack.data.parent.glob("*/store.db")} == set("123")
+
+
+def test_the_operators_filters_are_kept_throughout(devstack):
+    theirs = "available_filters = acme.all\nenabled_filters = AcmeFilter\n"
+    devstack.nova_conf.write_text(f"[filter_scheduler]\n{theirs}")
+    devstack.stack()
+    assert devstack.option("filter_scheduler", "enabled_filters") == f"AcmeFilter,{FILTERS}"
+    devstack.run("unstack")
+    assert sorted(re.findall(".* = .*", devstack.nova_conf.read_text())) == theirs.splitlines()
 
 
 def test_the_operators_weighers_are_kept_throughout(devstack):
@@ -55,14 +97,15 @@ def test_ours_comes_back_after_local_conf_replaced_it(devstack):
     set_weighers(devstack, "acme.Weigher")
     devstack.run("stack extra")
     assert weighers(devstack) == f"acme.Weigher,{OURS}"
-    assert devstack.calls == "restart devstack@n-sch.service\n"
+    assert devstack.calls.startswith("restart devstack@n-sch.service\n")
 
 
 def test_unstack_and_clean_undo_it(devstack):
     devstack.stack()
     devstack.run("unstack")
-    assert weighers(devstack) is None
-    assert devstack.option("fairhop", "topology_file") is None
+    assert re.findall(".* = .*", devstack.nova_conf.read_text()) == ["debug = False"]
+    assert devstack.paste.read_text().strip() == STOCK_PASTE.read_text().strip()
+    assert all(f"stop devstack@{name}.service" in devstack.calls for name in devstack.daemons)
     devstack.run("clean", "clean")
     assert not devstack.topology.exists()
     assert "pip uninstall -y fairhop" in devstack.calls
@@ -78,4 +121,4 @@ def test_clean_keeps_an_edited_topology(devstack):
 def test_a_node_without_a_scheduler_is_left_alone(devstack):
     before = devstack.nova_conf.read_text()
     devstack.stack(services="n-cpu")
-    assert devstack.nova_conf.read_text() == before
+    assert (devstack.nova_conf.read_text(), devstack.daemons) == (before, {})

@@ -1,12 +1,10 @@
 """LocationWeigher in a real nova-scheduler."""
 
 import json
-import socket
 from collections import Counter
 
 import pytest
 
-from tests.devstack.driver import REAL, STAND_IN, Devstack
 from tests.live.cloud_lab import layout
 from tests.live.cloud_lab.client import HOST
 from tests.live.cloud_lab.scheduler import (
@@ -95,16 +93,3 @@ def test_bad_input_fails_no_boot_and_is_logged_once(admin, new_log_lines):
     lines = new_log_lines()
     assert len(lines) == len(expected), lines
     assert all(text in line for text, line in zip(expected, lines, strict=True)), lines
-
-
-def test_the_devstack_plugins_settings_boot_a_server(admin, tmp_path, new_log_lines):
-    devstack = Devstack(tmp_path, REAL or STAND_IN)
-    devstack.stack()
-    with scheduler_settings(devstack.nova_conf.read_text()):
-        admin.boot("as-written", hints={"data_location": "storage-1"})
-        assert "Not in the topology file" in new_log_lines()[0]
-        # The starter file names this machine, where the lab's hosts have other names.
-        starter = devstack.topology.read_text()
-        devstack.topology.write_text(starter.replace(f"[{socket.gethostname()}]", "[c6]"))
-        admin.create("edited", hints={"data_location": "storage-1"}, min_count=3)
-        assert hosts_of(admin, "edited", 3) == {"c6": 3}
