@@ -1,14 +1,11 @@
 import subprocess
-import sys
-from pathlib import Path
 
-from benchmarks.measure import Ratio, fastest
+from benchmarks.measure import FAIRHOP, Ratio, fastest
 from fairhop.policy.broadness import reach
 
 
 def start_command():
-    fairhop = Path(sys.executable).with_name("fairhop")
-    command = [fairhop, "broadness", "--nodes", "1", "--containers", "0"]
+    command = [FAIRHOP, "broadness", "--nodes", "1", "--containers", "0"]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 

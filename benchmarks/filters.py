@@ -35,7 +35,7 @@ def contended():
     capacity = {"cpu": 128 * HOSTS, "memory_mb": 65536 * HOSTS, "disk_gb": 1000 * HOSTS}
     share = ProjectShare(limit=1 / PROJECTS)
     projects = dict.fromkeys(map(str, range(PROJECTS)), share)
-    shares = Shares(
+    return Shares(
         capacity=capacity,
         used=capacity,
         contention=0.8,
@@ -43,7 +43,6 @@ def contended():
         projects=projects,
         newcomer=share,
     )
-    return facts.dumps("bench", datetime.now(timezone.utc), {SHARES: shares})
 
 
 def run():
@@ -133,7 +132,8 @@ def fair_share():
         mock.patch("nova_filters.filters.fair_share._usage", return_value={"cpu": HOSTS}) as usage,
         mock.patch("nova_filters.filters.operation.is_boot", return_value=True) as is_boot,
     ):
-        Path(folder, "facts.json").write_bytes(contended())
+        published = facts.dumps("bench", datetime.now(timezone.utc), {SHARES: contended()})
+        Path(folder, "facts.json").write_bytes(published)
         ours, stock = fastest(passing(FairShareFilter()), passing(ComputeFilter()), repeats=10)
     if not is_boot.call_count:
         raise AssertionError("the filter reached no verdict")

@@ -1,6 +1,10 @@
 import gc
+import sys
 import time
 from dataclasses import dataclass
+from pathlib import Path
+
+FAIRHOP = Path(sys.executable).with_name("fairhop")
 
 
 @dataclass

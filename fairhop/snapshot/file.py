@@ -67,8 +67,9 @@ def load(path: str | Path) -> Snapshot:
 
 
 def _site(saved: _Site) -> Site:
+    # Copies, so that the file's bytes can go now, and each section's once it is decoded.
     sections = {
-        name: Section(section.version, section.status, section.gaps, section.records)
+        name: Section(section.version, section.status, section.gaps, section.records.copy())
         for name, section in saved.sections.items()
     }
     return Site(saved.platform, saved.name, saved.region, saved.taken_at, sections)
