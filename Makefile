@@ -11,9 +11,12 @@ export UV_SYSTEM_CERTS ?= true
 export UV_DEFAULT_INDEX ?= $(INDEX)
 CLOUD_LAB := $(BIN)/python -m tests.live.cloud_lab
 YARN_LAB := $(BIN)/python -m tests.live.yarn_lab
+OLDEST := $(VENV)/oldest
+OLDEST_PYTHON ?= $(PYTHON)
+NOVA_UNIT_TESTS := $(patsubst %,tests/unit/test_%.py,data_location doctor location_weigher middleware)
 MAVEN := mvn --batch-mode --quiet --file yarn_policies/java/pom.xml
 
-.PHONY: demo test test-live test-labs test-jar jar samples lint bench lab-up lab-down clean
+.PHONY: demo test test-oldest test-live test-labs test-jar jar samples lint bench lab-up lab-down clean
 
 demo: $(VENV)/.base
 	$(BIN)/fairhop demo
@@ -21,6 +24,11 @@ demo: $(VENV)/.base
 test: $(VENV)/.test
 	$(BIN)/pytest
 	$(BIN)/pytest tests/nova
+
+# The plugins in Nova 31, among the libraries of its day. OLDEST_PYTHON can be as old as 3.10.
+test-oldest: $(VENV)/.oldest
+	$(OLDEST)/bin/pytest $(NOVA_UNIT_TESTS)
+	$(OLDEST)/bin/pytest tests/nova
 
 test-live: test test-labs
 
@@ -47,10 +55,11 @@ lint: $(VENV)/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/shellcheck .ci/run devstack/settings $$(git ls-files '*.sh')
+	$(BIN)/shellcheck -x .ci/run devstack/settings $$(git ls-files '*.sh')
 
 bench: $(VENV)/.base
-	$(BIN)/python -m benchmarks
+	$(INSTALL) python-openstackclient
+	$(BIN)/python -m benchmarks $(ONLY)
 
 lab-up: $(VENV)/.lab
 	tests/live/install-packages.sh lab
@@ -72,6 +81,12 @@ $(VENV)/.base: setup.cfg constraints.txt
 
 $(VENV)/.test: $(VENV)/.base
 	$(INSTALL) --editable '.[test]'
+	touch $@
+
+$(VENV)/.oldest: $(VENV)/.base
+	$(BIN)/uv venv --quiet --clear --python $(OLDEST_PYTHON) $(OLDEST)
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --exclude-newer 2025-04-15 \
+	    --editable '.[sim,test]' 'nova==31.*'
 	touch $@
 
 $(VENV)/.lint: $(VENV)/.test lint-requirements.txt
