@@ -1,0 +1,7 @@
+# A sample for `fairhop audit --accepted`. docs/report.md gives the format.
+version: 1
+accepted:
+  - check: tenant.broadness
+    subject: probe
+    reason: Our monitoring runs on every host.
+    until: 2030-06-30
