@@ -20,6 +20,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
     size = 0
     try:
         with path.open("rb") as file:
+            if os.fstat(file.fileno()).st_size > limit:  # A pipe's size shows only as it is read.
+                size = limit + 1
             while size <= limit and (chunk := file.read(2**24)):
                 chunks.append(chunk)
                 size += len(chunk)

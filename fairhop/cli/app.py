@@ -67,5 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except HelpExit:
         return Exit.OK
     finally:
+        for handler in set(root.handlers) - set(handlers):
+            handler.close()
         root.handlers[:] = handlers
         root.setLevel(level)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import requests
 
@@ -176,6 +178,20 @@ def test_no_secret_reaches_the_output(fairhop, http):
     assert result.json["format"] == "fairhop-snapshot"
     assert PASSWORD not in result.out + result.err
     assert TOKEN not in result.out + result.err
+
+
+@pytest.mark.parametrize(
+    "command", ["audit -f html", "audit -f json", "publish -o -", "reap --once"]
+)
+@pytest.mark.parametrize(
+    "store", ["{}/store.db", f"mysql://me:{PASSWORD}@/db?unix_socket={{}}/none"]
+)
+def test_nor_a_report_or_the_store(fairhop, http, tmp_path, command, store):
+    where = ("--os-cloud", "mock", "--store", store.format(tmp_path))
+    result = fairhop("--debug", "-vv", "--log-file", tmp_path / "log", *command.split(), *where)
+    written = "".join(f.read_text("latin-1") for f in tmp_path.glob("[ls]*") if f.is_file())
+    assert result.out or "cannot use the store" in result.err
+    assert not re.search(f"{PASSWORD}|{TOKEN}", result.out + result.err + written)
 
 
 @pytest.mark.parametrize(
