@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import fairhop
 from fairhop import snapshot
@@ -24,7 +25,11 @@ sites = [scene.build(NOW)[0] for scene in (demo_cloud, demo_cluster)]
 (folder / "snapshot.json").write_bytes(snapshot.dumps(snapshot.Snapshot(sites)))
 cloud = snapshot.dumps(snapshot.Snapshot(sites[:1]))
 
-with tempfile.TemporaryDirectory() as scratch:
+with (
+    tempfile.TemporaryDirectory() as scratch,
+    mock.patch("getpass.getuser", return_value="fairhop"),
+    mock.patch("socket.gethostname", return_value="controller"),
+):
     Path(scratch, "cloud.json").write_bytes(cloud)
     for command in (
         f"audit --snapshot {folder}/snapshot.json --fail-on never -o {folder}/report.json",
