@@ -58,9 +58,9 @@ class NovaTestCase(integrated_helpers.ProviderUsageBaseTestCase):
         servers = self.api.get_servers(search_opts=answer.body)
         return [self._wait_for_state_change(server, status) for server in servers]
 
-    def _wait_for_state_change(self, server, expected_status):
+    def _wait_for_state_change(self, server, expected_status, max_retries=120, **more):
         # Nova's own five seconds are too few on a busy machine.
-        return super()._wait_for_state_change(server, expected_status, max_retries=120)
+        return super()._wait_for_state_change(server, expected_status, max_retries, **more)
 
     def spy(self, owner, name):
         """A list that grows by each result of this function."""
