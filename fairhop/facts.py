@@ -8,7 +8,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 
-from fairhop import files
+from fairhop import files, json_text
 from fairhop.errors import FairhopError
 
 __all__ = ["FactKey", "Facts", "dumps", "load"]
@@ -84,7 +84,7 @@ def dumps(site: str, taken_at: datetime, contents: Mapping[FactKey[Any], Any]) -
 def load(path: Path) -> Facts:
     text = files.read_text(path, _MAX_BYTES)
     try:
-        header = msgspec.json.decode(text, type=_Header)
+        header = json_text.decode(text, _Header)
         if header.format != _FORMAT:
             raise FairhopError(f"{path} is not a facts file; `fairhop publish` writes one")
         if header.version != _VERSION:
@@ -92,6 +92,6 @@ def load(path: Path) -> Facts:
                 f"{path} has version {header.version}, and this fairhop reads version {_VERSION}; "
                 "upgrade it"
             )
-        return Facts(path, msgspec.json.decode(text, type=_File))
+        return Facts(path, json_text.decode(text, _File))
     except (msgspec.DecodeError, RecursionError) as error:
         raise FairhopError(f"{path} is not a facts file, or is damaged: {error}") from error

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from fairhop import files
+from fairhop import files, json_text
 from fairhop.audit.findings import Change, Finding
 from fairhop.audit.report import FORMAT, VERSION, Changes, Muted, Report
 from fairhop.errors import FairhopError
@@ -47,12 +47,12 @@ class Baseline:
 def load(path: Path) -> Baseline:
     text = files.read_text(path, _MAX_BYTES)
     try:
-        header = msgspec.json.decode(text, type=_Header)
+        header = json_text.decode(text, _Header)
         if header.format != FORMAT:
             raise ValueError("it is not a report")
         if header.version != VERSION:
             raise FairhopError(f"{path} is a version {header.version} report; upgrade fairhop")
-        saved = msgspec.json.decode(text, type=_Saved)
+        saved = json_text.decode(text, _Saved)
         if not saved.sites:
             raise ValueError("it has no site")
     except (ValueError, msgspec.DecodeError, RecursionError) as error:

@@ -22,6 +22,7 @@ __all__ = [
     "InsideCheck",
     "OutsideCheck",
     "RulesCheck",
+    "is_quarantined",
     "rule_subject",
 ]
 
@@ -72,6 +73,16 @@ class ContainmentCheck(Check):
 
 def _rules(_evidence: Evidence, settings: Settings) -> Rules | None:
     return read_rules(settings)
+
+
+def is_quarantined(evidence: Evidence, settings: Settings, tenant: str | None) -> bool:
+    """By an enforced rule. A file that cannot be read is RulesCheck's to report."""
+    try:
+        rules = evidence.derive(_rules, settings)
+    except Unreadable:
+        return False
+    enforced = rules.policy.enforced().rules if rules else ()
+    return any(rule.tenant == tenant and rule.mode is Mode.QUARANTINE for rule in enforced)
 
 
 def rule_subject(rule: Rule, name: str = "") -> Subject:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from fairhop.audit import usage
 from fairhop.audit.check import Check, Evidence
+from fairhop.audit.containment import is_quarantined
 from fairhop.audit.findings import Finding, Severity, Subject
-from fairhop.containment.advice import contain_command
+from fairhop.containment.advice import ALREADY_QUARANTINED, contain_command
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS
 from fairhop.units import format_amount, resource_label
@@ -64,11 +65,14 @@ class BroadnessCheck(_TenantCheck):
                 continue
             if (tenant.nodes or 0) < 2 * needed:
                 continue
+            advice = f"If it does harm, quarantine it: {contain_command(tenant.id)}."
+            if is_quarantined(evidence, settings, tenant.id):
+                advice = ALREADY_QUARANTINED
             yield Finding(
                 # Schedulers spread by default, so this is exposure and not yet a fault.
                 severity=Severity.INFO,
                 subject=Subject("tenant", tenant.id, tenant.name),
-                message=f"Reaches {tenant.nodes} of {live} live hosts "
+                message=f"Reaches {tenant.nodes:,} of {live:,} live hosts "
                 f"({percent(tenant.broadness)}) with holdings that would fit on "
                 f"{count(needed, 'host')}.",
                 evidence={
@@ -79,6 +83,5 @@ class BroadnessCheck(_TenantCheck):
                     "dominant_share": tenant.dominant_share,
                 },
                 remedy="Spread alone is normal, but overuse by this tenant would slow nearly "
-                "everyone. Check that CPU, disk and network limits are enforced on it. "
-                f"If it does harm, quarantine it: {contain_command(tenant.id)}.",
+                f"everyone. Check that CPU, disk and network limits are enforced on it. {advice}",
             )

@@ -2,8 +2,11 @@
 
 import shlex
 
-__all__ = ["CAP_WARNING", "contain_command", "pool_label"]
+__all__ = ["ALREADY_QUARANTINED", "CAP_WARNING", "contain_command", "pool_label"]
 
+ALREADY_QUARANTINED = (
+    "It is already quarantined, which places only new work: end or move what runs outside."
+)
 CAP_WARNING = (
     "A cap alone helps little and can hurt: a wide job still meets one of the tenant's nodes, "
     "where its load is now crowded. To protect the others, use a quarantine."

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from fairhop import files
+from fairhop import files, json_text
 from fairhop.errors import FairhopError
 from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Size
 from fairhop.words import quoted
@@ -62,14 +62,14 @@ def load(path: Path) -> Saved:
 
 def loads(text: str, where: str) -> Policy:
     try:
-        header = msgspec.json.decode(text, type=_Header)
+        header = json_text.decode(text, _Header)
         if header.format != _FORMAT:
             raise ValueError("it is not a containment file; `fairhop contain set` writes one")
         if header.version != _VERSION:
             raise ValueError(
                 f"it has version {header.version}, and this fairhop reads version {_VERSION}"
             )
-        return _policy(msgspec.json.decode(text, type=_File))
+        return _policy(json_text.decode(text, _File))
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise FairhopError(f"cannot use {where}: {error}") from error
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from fairhop.audit import Evidence
 from fairhop.containment import pools
 from fairhop.errors import FairhopError, UsageError
-from fairhop.policy.shards import Policy
+from fairhop.policy.shards import EVERYONE, Policy
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Site
 from fairhop.words import did_you_mean, quoted, some
@@ -100,6 +100,11 @@ class Names:
             self.doubts.append(
                 f"{quoted(given)} is written as it is. That suits a user of YARN. Nova matches "
                 "only a project's id, so for a cloud give the id, or add --os-cloud."
+            )
+        elif given not in named and not all(map(_is_id, named.keys() - {EVERYONE})):
+            self.doubts.append(
+                f"{quoted(given)} looks like a project's id, but this file's rules are for names, "
+                "as on YARN. Keep a file for each cloud or cluster."
             )
         return given, named.get(given, "")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from fairhop import files
+from fairhop import files, json_text
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
 from fairhop.errors import FairhopError
@@ -75,7 +75,7 @@ class GuestsCommand(Command):
 
 def _load(path: Path) -> Inventory:
     try:
-        document = msgspec.json.decode(files.read_text(path, _MAX_BYTES), type=dict)
+        document = json_text.decode(files.read_text(path, _MAX_BYTES), dict)
         if not _HEADER.items() <= document.items():
             raise ValueError("it is not version 1 of what `fairhop guests -f json` prints")
         inventory = msgspec.convert(document, Inventory)

@@ -103,6 +103,15 @@ class TestWithoutASource:
         contain("lift", "acme")
         assert [rule.tenant for rule in rules(path)] == ["other"]
 
+    @pytest.mark.parametrize(("first", "warned"), [("mallory", True), ("b" * 32, False)])
+    def test_a_project_id_among_names_is_warned_of(self, contain, path, first, warned):
+        save(path, quarantine(first))
+        assert ("looks like a project's id" in contain("set", ID).err) == warned
+
+    def test_a_slip_of_the_hand_is_named_by_its_line(self, contain, path):
+        path.write_text('{\n  "salt": "é",\n  "é": 1 "rules": []\n}', encoding="utf-8")
+        assert "(line 3, column 10)" in contain("show").error_line
+
     @pytest.mark.parametrize(
         ("arguments", "cause"),
         [

@@ -134,6 +134,16 @@ class TestCloud:
         (found,) = findings(report_of(snapshot_of(cloud), None), "tenant.broadness")
         assert f"`fairhop contain set {a.id} --enforce`" in found["remedy"]
 
+    @pytest.mark.parametrize("enforce", [True, False])
+    def test_no_quarantine_is_advised_where_one_is_enforced(self, scene, path, enforce):
+        cloud, a, _ = scene
+        for host in cloud.hosts.values():
+            cloud.boot("server", a, host)
+        save(path, quarantine(a.id, enforce=enforce))
+        (found,) = findings(report_of(snapshot_of(cloud), path), "tenant.broadness")
+        assert ("already quarantined" in found["remedy"]) == enforce
+        assert ("contain set" in found["remedy"]) != enforce
+
 
 @pytest.fixture
 def cluster():
@@ -165,6 +175,14 @@ class TestCluster:
         report = report_of(taken, None)
         assert (about_containment(report), report["complete"]) == ([], True)
         assert taken.sites[0].records(CONTAINERS) == []
+
+    @pytest.mark.parametrize(("tenant", "advised"), [("mallory", False), ("trudy", True)])
+    def test_overuse_is_not_met_with_a_second_quarantine(
+        self, cluster, nodes, apply, tenant, advised
+    ):
+        cluster.run("mallory", nodes, wants=6)
+        (found,) = findings(apply(quarantine(tenant)), "yarn.broad-overuse")
+        assert ("contain set mallory" in found["remedy"]) == advised
 
     def test_containers_that_escaped_are_told_apart(self, cluster, nodes, apply):
         job = cluster.submit("mallory", master=nodes[1])

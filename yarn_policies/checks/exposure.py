@@ -89,7 +89,7 @@ class ExposureCheck(YarnCheck):
         limit = settings["broadness_limit"]
         wide = [row for row in by_user if row.get("shared_broadness", row["broadness"]) > limit]
         if wide:
-            yield _finding(evidence, exposure, wide)
+            yield _finding(evidence, settings, exposure, wide)
 
 
 class _Exposure:
@@ -201,13 +201,16 @@ def _widest_first(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: -row["containers"])
 
 
-def _finding(evidence: Evidence, exposure: _Exposure, wide: list[dict[str, Any]]) -> Finding:
+def _finding(
+    evidence: Evidence, settings: Settings, exposure: _Exposure, wide: list[dict[str, Any]]
+) -> Finding:
     widest = next((row for row in wide if row["user"] == _ANYONE), wide[0])
     who = _who(widest["user"])
     cpu = survey(evidence, enforcement.cpu)
     is_held = bool(cpu.groups) and not cpu.unknown and all(v.is_enforced for v, _ in cpu.groups)
     others = {} if widest["user"] == _ANYONE else {"users": some([row["user"] for row in wide])}
-    advice = quarantine.advise(evidence, widest["user"] if _is_one(widest["user"]) else None)
+    user = widest["user"] if _is_one(widest["user"]) else None
+    advice = quarantine.advise(evidence, settings, user)
     return Finding(
         severity=Severity.INFO if is_held else Severity.WARNING,
         subject=cluster_subject(evidence),

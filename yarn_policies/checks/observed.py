@@ -119,7 +119,8 @@ class BroadOveruseCheck(Check):
         )
         for each, row in zip(observed, rows, strict=True):
             if each.use.low > settings["yarn_overuse_factor"]:
-                yield _finding(each, row, quarantine.advise(evidence, each.user.name), settings)
+                advice = quarantine.advise(evidence, settings, each.user.name)
+                yield _finding(each, row, advice, settings)
         yield from _not_checked(observed, workers, settings)
 
 

@@ -1,8 +1,10 @@
 """The remedy for a broad user: a quarantine, by the jar or by a node partition."""
 
 from fairhop.audit import Evidence
+from fairhop.audit.containment import is_quarantined
 from fairhop.audit.fairness import Advice
-from fairhop.containment.advice import contain_command
+from fairhop.containment.advice import ALREADY_QUARANTINED, contain_command
+from fairhop.settings import Settings
 from yarn_policies import partition_recipe
 from yarn_policies.sections import APPLICATIONS, CLUSTER, QUEUES
 
@@ -12,8 +14,10 @@ SECTIONS = (APPLICATIONS, CLUSTER, QUEUES)
 _NEW_QUEUE = "root.QUEUE"
 
 
-def advise(evidence: Evidence, user: str | None) -> Advice:
+def advise(evidence: Evidence, settings: Settings, user: str | None) -> Advice:
     """With no user, the command has a placeholder."""
+    if is_quarantined(evidence, settings, user):
+        return Advice(ALREADY_QUARANTINED, {})
     text = f"To keep a user from the others, quarantine it: {contain_command(user or 'USER')}."
     if any(cluster.scheduler in ("fair", "fifo") for cluster in evidence[CLUSTER]):
         return Advice(f"{text} That needs the jar, as this scheduler has no node partitions.", {})
