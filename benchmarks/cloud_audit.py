@@ -63,7 +63,7 @@ def run():
         start, short, long, _ = fastest(
             *map(auditing, (tiny, tenth, whole)),
             lambda: loads.append(python(LOAD, saved)),
-            repeats=3,
+            repeats=5,
         )
         detail = f"{long:.1f} s / {min(loads):.2f} s for {saved.stat().st_size / 1e6:.0f} MB"
         yield Ratio(f"Audit of {HOSTS:,} hosts to HTML / json.load", long / min(loads), 6, detail)

@@ -45,8 +45,8 @@ class FailingHostCheck(Check):
                 yield Finding(
                     severity=Severity.WARNING,
                     subject=Subject("host", name, name),
-                    message=f"It failed {host.failures:,.0f} of {own_outcomes:,.0f} recent tries "
-                    f"({percent(rate)}), where its peers failed {percent(max(peers, 0))} "
+                    message=f"It failed {percent(rate)} of about {own_outcomes:,.0f} recent tries, "
+                    f"where its peers failed {percent(max(peers, 0))} "
                     f"(confidence {chance(confidence)}). Its trust is {host.trust:.2f}.",
                     evidence={
                         "failure_rate": rate,

@@ -80,3 +80,11 @@ def test_nothing_is_cut_off_on_a_phone_or_on_paper(visit):
     page = visit(700)  # A4, less its margins.
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") == 700
+
+
+@pytest.mark.parametrize(("width", "media"), [(360, "screen"), (700, "screen"), (680, "print")])
+def test_no_severity_is_broken_over_two_lines(visit, width, media):
+    page = visit(width)
+    page.emulate_media(media=media)
+    lines = page.locator(".badge").evaluate_all("all => all.map(b => b.getClientRects().length)")
+    assert set(lines) == {1}
