@@ -163,5 +163,5 @@ def credentials(installation: Installation) -> Iterator[Complaint]:
             yield Complaint(
                 Severity.WARNING,
                 f"An audit of {site.label} would be incomplete: {'; '.join(site.gaps)}.",
-                f"Where a call was refused, use an administrator or {who}.",
+                f"Mend what is named. Where a call was refused, use an administrator or {who}.",
             )

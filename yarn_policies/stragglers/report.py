@@ -35,7 +35,8 @@ def _blocks(report: Report, speeds: Table) -> Iterator[str]:
         f"In {count(len(report.jobs), 'job')}, the speculator {report.speculator} would back up "
         f"{count(len(found), 'task')}, and so save time on {useful:,}. fairhop starts no backup."
         if report.jobs
-        else "No job was found. Finished ones are read only as far back as yarn_history_window."
+        else "No job was found. Finished ones are read only with --yarn-history, and as far back "
+        "as yarn_history_window."
     )
     for gap in report.gaps:
         yield unchecked_text(gap, [])
