@@ -3,6 +3,7 @@
 A host called `no` or `010` keeps its name, and a repeated key is an error, not a silent loss.
 """
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -15,6 +16,7 @@ from fairhop.words import did_you_mean, quoted
 __all__ = ["Value", "parse"]
 
 _MAX_DEPTH = 20
+_NEEDS_QUOTES = re.compile(r": +([*&%@`]|\w[^#]*: )")
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -106,6 +108,9 @@ def _explain(error: yaml.MarkedYAMLError, text: str, file: str) -> FairhopError:
     problem = f"not valid YAML: {error.problem}"
     if error.context and error.context_mark and error.context_mark.line != line:
         problem += f" ({error.context} from line {error.context_mark.line + 1})"
-    if "".join(text.split("\n")[line : line + 1]).lstrip(" ").startswith("\t"):
+    written = "".join(text.split("\n")[line : line + 1])
+    if written.lstrip(" ").startswith("\t"):
         problem = "indented with a tab; YAML takes only spaces"
+    elif _NEEDS_QUOTES.search(written):
+        problem += "; put a value that has a colon, or starts with a sign, in quotes"
     return FairhopError(f"{file}, line {line + 1}: {problem}")

@@ -30,7 +30,7 @@ class RunCommand(Command):
         parser.add_argument(
             "--seed",
             type=command.argument_type(_seeds),
-            default=[1],
+            action="extend",
             metavar="N",
             help="or several, as 1,5 or 1-10 (default: 1)",
         )
@@ -60,6 +60,7 @@ class RunCommand(Command):
 
     def take_action(self, parsed_args: argparse.Namespace) -> Exit:
         args = parsed_args
+        args.seed = args.seed or [1]
         form = command.chosen_format(args, render.FORMATS)
         entries = _run(args, form)
         # By what was asked for and not by the count, so that a script knows the shape.
@@ -103,7 +104,7 @@ def _run(args: argparse.Namespace, form: str) -> list[sweep.Entry]:
             )
     except KeyboardInterrupt:
         if args.resume:
-            LOG.warning("Stopped. The same command goes on from what %s holds.", args.resume)
+            LOG.warning("Stopped. The same command goes on from the runs saved in %s.", args.resume)
         elif len(jobs) > 1:
             LOG.warning("Stopped. With --resume DIR, the runs that had finished would be kept.")
         raise

@@ -23,7 +23,7 @@ __all__ = ["ClusterSharing"]
 _NO_WEIGHT = 1e-6  # Of a queue with no guarantee, which gets only what nobody else wants.
 _MEMORY_ONLY = (
     "the scheduler is not known to count CPU, so shares are of memory alone: its memory-only "
-    "calculator gives every container one vcore, which makes CPU figures meaningless"
+    "calculator gives every container one vcore, which makes its CPU figures meaningless"
 )
 
 

@@ -29,6 +29,10 @@ class Acceptance:
     until: date
     where: str
 
+    def is_for(self, site: str) -> bool:
+        """A cloud's name stands for all its regions."""
+        return self.site in (None, site, site.rpartition(" (")[0])
+
 
 def load(path: Path, checks: Collection[str]) -> list[Acceptance]:
     document = yaml_text.parse(files.read_text(path, _MAX_BYTES), str(path))
@@ -71,15 +75,11 @@ def mute(report: Report, acceptances: Sequence[Acceptance]) -> Report:
     for each in acceptances:
         index[each.check, each.subject].append(each)
     kept: list[Finding] = []
-    muted, used, expired = list(report.muted), set(), {}
+    muted, used, told = list(report.muted), set(), {}
     for finding in report.findings:
         names = (finding.subject.id, finding.subject.name, _EVERY)
-        fitting = [
-            each
-            for name in names
-            for each in index.get((finding.check, name), ())
-            if each.site in (None, finding.site)
-        ]
+        named = [each for name in names for each in index.get((finding.check, name), ())]
+        fitting = [each for each in named if each.is_for(finding.site)]
         used.update(fitting)
         longest = max(fitting, key=lambda each: each.until, default=None)
         if longest and longest.until >= day[finding.site]:
@@ -87,16 +87,19 @@ def mute(report: Report, acceptances: Sequence[Acceptance]) -> Report:
             continue
         kept.append(finding)
         if longest:
-            expired[longest] = f"ran out on {longest.until}"
+            told[longest] = f"ran out on {longest.until}"
+        for each in named:
+            if not any(map(each.is_for, day)):
+                told[each] = f"is for {each.site}, and not for {finding.site}"
     idle = {
         each: "matches no finding"
         for each in acceptances
         if each not in used
-        and any(each.check in s.checked and each.site in (None, s.name) for s in report.sites)
+        and any(each.check in s.checked and each.is_for(s.name) for s in report.sites)
     }
     notes = [
         f"The acceptance of {each.check} for {each.subject} {what} ({each.where})."
-        for each, what in (expired | idle).items()
+        for each, what in (told | idle).items()
     ]
     return replace(
         report,

@@ -45,7 +45,7 @@ class FailingHostCheck(Check):
                 yield Finding(
                     severity=Severity.WARNING,
                     subject=Subject("host", name, name),
-                    message=f"It failed {percent(rate)} of about {own_outcomes:,.0f} recent tries, "
+                    message=f"It failed {rate:.0%} of about {own_outcomes:,.0f} recent tries, "
                     f"where its peers failed {percent(max(peers, 0))} "
                     f"(confidence {chance(confidence)}). Its trust is {host.trust:.2f}.",
                     evidence={

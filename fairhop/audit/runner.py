@@ -11,7 +11,7 @@ from fairhop import plugins
 from fairhop import settings as configuration
 from fairhop.audit import usage
 from fairhop.audit.check import Check, Evidence, Unreadable
-from fairhop.audit.findings import Finding, NotChecked, Table
+from fairhop.audit.findings import Finding, NotChecked, Severity, Table
 from fairhop.audit.report import Report, SiteSummary, add_up_leaks
 from fairhop.errors import FairhopError, Undecided
 from fairhop.garbage import collected_seldom
@@ -37,7 +37,7 @@ def run(
         _summarise(site, shared, report)
         for name, check in (plugins.load("checks") if checks is None else checks).items():
             if check.platform in (None, site.platform):
-                _run_check(name, check(), site, shared, settings, report)
+                _try_check(name, check, site, shared, settings, report)
     report.findings.sort(key=lambda f: (-f.severity.rank, f.check, f.site, f.subject.name))
     report.reclaimable = add_up_leaks(report.findings)
     report.complete = all(site.complete for site in report.sites)
@@ -68,6 +68,28 @@ def _summarise(site: Site, shared: dict[Any, Any], report: Report) -> None:
     )
 
 
+def _try_check(
+    name: str,
+    check: type[Check],
+    site: Site,
+    shared: dict[Any, Any],
+    settings: Settings,
+    report: Report,
+) -> None:
+    try:
+        _run_check(name, check(), site, shared, settings, report)
+    except Undecided as error:
+        report.not_checked.append(NotChecked(check=name, site=site.label, reason=str(error)))
+        report.sites[-1].complete &= not isinstance(error, Unreadable)
+    except FairhopError:
+        raise
+    except Exception as error:  # One broken check must not cost the operator the rest.
+        LOG.debug("Check %s failed", name, exc_info=True)
+        reason = f"the check failed with {type(error).__name__}: {error} (--debug shows where)"
+        report.not_checked.append(NotChecked(check=name, site=site.label, reason=reason))
+        report.sites[-1].complete = False
+
+
 def _run_check(
     name: str, check: Check, site: Site, shared: dict[Any, Any], settings: Settings, report: Report
 ) -> None:
@@ -86,22 +108,11 @@ def _run_check(
         )
     if not can_run:
         return
-    try:
-        results = [replace(r, check=name, site=site.label) for r in check.run(evidence, settings)]
-    except Undecided as error:
-        report.not_checked.append(NotChecked(check=name, site=site.label, reason=str(error)))
-        report.sites[-1].complete &= not isinstance(error, Unreadable)
-    except FairhopError:
-        raise
-    except Exception as error:  # One broken check must not cost the operator the rest.
-        LOG.debug("Check %s failed", name, exc_info=True)
-        reason = f"the check failed with {type(error).__name__}: {error}"
-        report.not_checked.append(NotChecked(check=name, site=site.label, reason=reason))
-        report.sites[-1].complete = False
-    else:
-        report.findings += [r for r in results if isinstance(r, Finding)]
-        report.tables += [r for r in results if isinstance(r, Table) and r.rows]
-        doubts = [r for r in results if isinstance(r, NotChecked)]
-        report.not_checked += doubts
-        if not (short or doubts or site.gaps_in(*check.may_use)):
-            report.sites[-1].checked.append(name)
+    results = [replace(r, check=name, site=site.label) for r in check.run(evidence, settings)]
+    findings = (r for r in results if isinstance(r, Finding))
+    report.findings += [replace(each, severity=Severity(each.severity)) for each in findings]
+    report.tables += [r for r in results if isinstance(r, Table) and r.rows]
+    doubts = [r for r in results if isinstance(r, NotChecked)]
+    report.not_checked += doubts
+    if not (short or doubts or site.gaps_in(*check.may_use)):
+        report.sites[-1].checked.append(name)

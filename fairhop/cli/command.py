@@ -45,7 +45,7 @@ __all__ = [
 LOG = logging.getLogger(__name__)
 _T = TypeVar("_T")
 _SUFFIXES = ("csv", "html", "json", "pdf", "prometheus", "xlsx", "yaml")
-_ALIASES = {"prom": "prometheus"}
+_ALIASES = {"htm": "html", "prom": "prometheus", "yml": "yaml"}
 
 
 class Exit(enum.IntEnum):

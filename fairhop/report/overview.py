@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from fairhop.audit import Finding, Report, Severity
 from fairhop.audit.report import add_up_leaks
@@ -32,6 +33,10 @@ class Problem:
     @property
     def subjects(self) -> str:
         return some({finding.subject.name for finding in self.findings}, limit=2)
+
+    @property
+    def sites(self) -> str:
+        return some({finding.site for finding in self.findings}, limit=2)
 
     @property
     def first_steps(self) -> str:
@@ -98,11 +103,13 @@ def costs(report: Report) -> Iterator[Cost]:
     if names := {finding.subject.name for finding in starved}:
         what = count(len(names), "starved tenant").partition(" ")[2]
         yield Cost(f"{len(names):,}", what, some(names, limit=3), Severity.WARNING.value)
-    exposed = [row for t in report.tables if t.id == "user_exposure" for row in t.rows]
+    tables = (table for table in report.tables if table.id == "user_exposure")
+    exposed: list[dict[str, Any]] = [row | {"site": t.site} for t in tables for row in t.rows]
     worst = max(exposed, key=lambda row: row.get("slowdown") or 0, default=None)
     if worst and (worst.get("slowdown") or 0) >= _NOTABLE_SLOWDOWN:
         detail = f"One user may reach {percent(worst['broadness'])} of the nodes"
-        yield Cost(f"{worst['slowdown']:,.1f}x", "slower under attack", detail, Severity.INFO.value)
+        detail += f" of {worst['site']}" * (len(report.sites) > 1)
+        yield Cost(f"{worst['slowdown']:,.1f}x", "slower if attacked", detail, Severity.INFO.value)
 
 
 def _of_capacity(report: Report, certainty: str) -> str:
@@ -115,5 +122,5 @@ def _of_capacity(report: Report, certainty: str) -> str:
     if not shares:
         return ""
     share, resource, site = max(shares)
-    where = f" of {site}" if len(report.sites) > 1 else ""
-    return f": {percent(share)} of the {resource_label(resource)}{where}"
+    lead = f" in all. On {site}," if len(report.sites) > 1 else ":"
+    return f"{lead} {percent(share)} of the {resource_label(resource)}"

@@ -66,7 +66,7 @@ def changes(report: Report) -> str | None:
         f"{found['new']:,} new",
         *[f"{found['worse']:,} worse"] * bool(found["worse"]),
         f"{len(baseline.resolved):,} resolved",
-        *[f"{len(baseline.unchecked):,} not checked again"] * bool(baseline.unchecked),
+        *[f"{len(baseline.unchecked):,} not checked in full"] * bool(baseline.unchecked),
     ]
     return f"Since {baseline.since:%Y-%m-%d %H:%M %Z}: {', '.join(parts)}."
 

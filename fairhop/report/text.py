@@ -52,7 +52,8 @@ def _set_aside(report: Report) -> Iterator[str]:
         yield f"MUTED  {_named(each.finding, several)}, until {each.until}: {each.reason}"
     if changes := report.baseline:
         yield from (f"RESOLVED  {_named(finding, several)}" for finding in changes.resolved)
-        yield from (f"NOT CHECKED AGAIN  {_named(finding, True)}" for finding in changes.unchecked)
+        for finding in changes.unchecked:
+            yield f"NOT SEEN, BUT NOT CHECKED IN FULL  {_named(finding, True)}"
 
 
 def _named(finding: Finding, with_site: bool) -> str:

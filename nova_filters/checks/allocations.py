@@ -37,7 +37,7 @@ class StrayAllocationCheck(_AllocationCheck):
                 message=f"Placement still holds it, though {consumer.ended} "
                 f"{format_duration(outlived)} ago.",
                 evidence={"project_id": consumer.project, "providers": sorted(consumer.holds)},
-                remedy=f"Run `fairhop reap --apply --enable {kinds.STRAY_ALLOCATION}`.",
+                remedy=f"{kinds.preview(kinds.STRAY_ALLOCATION)}; with `--apply` it releases this.",
                 leak=Leak(
                     kind=kinds.STRAY_ALLOCATION,
                     confirmed=True,

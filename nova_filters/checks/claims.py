@@ -97,8 +97,9 @@ class UnclaimedServerCheck(_ClaimCheck):
             message=f"In the {format_duration(age(evidence, server.created_at))} since it was "
             "created, its project has never shown, listed or acted on it.",
             evidence={"host": server.host, "user_id": server.user},
-            remedy=f"{_HOW_TO_CLAIM} For projects in unclaimed_projects, `fairhop reap --apply "
-            f"--enable {kinds.UNCLAIMED}` marks it, later stops it, and later still deletes it.",
+            remedy=f"{_HOW_TO_CLAIM} For projects in unclaimed_projects, "
+            f"{kinds.preview(kinds.UNCLAIMED)}; with `--apply` it marks this server, later stops "
+            "it, and later still deletes it.",
         )
 
 

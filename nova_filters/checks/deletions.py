@@ -50,7 +50,6 @@ class _DeletionCheck(ServerCheck):
         later = deletion.followed_by
         reached_host = (deletion.has_failed or deletion.is_running) and not deletion.was_reset
         kind = kinds.DELETION if deletion.by_owner else kinds.ADMIN_DELETION
-        reap = "fairhop reap --apply" + ("" if deletion.by_owner else f" --enable {kind}")
         remedy = _HOST_IS_DOWN if facts.host_is_down(server) and server.is_deleting else self.remedy
         return facts.finding(
             server,
@@ -68,14 +67,17 @@ class _DeletionCheck(ServerCheck):
                 "asked_by": deletion.attempts[-1].user,
                 "attempts": len(deletion.attempts),
             },
-            remedy=remedy.format(reap=reap, host=server.host),
+            remedy=remedy.format(preview=kinds.preview(kind), host=server.host),
         )
 
 
 class StuckDeletionCheck(_DeletionCheck):
     """The message to the host was lost."""
 
-    remedy = "Nova ignores a second delete. `{reap}` resets the server's state and deletes it."
+    remedy = (
+        "Nova ignores a second delete. {preview}; with `--apply` it resets this server and "
+        "deletes it."
+    )
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
         yield from super().run(evidence, settings)
@@ -107,7 +109,9 @@ class StuckDeletionCheck(_DeletionCheck):
 class FailedDeletionCheck(_DeletionCheck):
     """The host tried to destroy the guest, and failed."""
 
-    remedy = "Find the cause in nova-compute's log on {host}. `{reap}` keeps trying."
+    remedy = (
+        "Find the cause in nova-compute's log on {host}. {preview}; with `--apply` it keeps trying."
+    )
 
     def cause(self, server: Server, deletion: Deletion) -> str | None:
         failed = deletion.has_failed and not deletion.is_running

@@ -11,6 +11,7 @@ __all__ = [
     "STUCK_BUILD",
     "UNCLAIMED",
     "UNCLAIMED_TAG",
+    "preview",
 ]
 
 DELETION = "deletion"  # The owner asked for it.
@@ -24,3 +25,9 @@ OPTIONAL = (ADMIN_DELETION, DELETED_PROJECT, STRAY_ALLOCATION, STUCK_BUILD, UNCL
 KEEP_TAG = "fairhop:keep"
 CLAIMED_TAG = "fairhop:claimed"
 UNCLAIMED_TAG = "fairhop:unclaimed"
+
+
+def preview(kind: str) -> str:
+    """For a remedy. The reaper ends more than one finding, so what gets pasted is a dry run."""
+    enable = f" --enable {kind}" * (kind in OPTIONAL)
+    return f"`fairhop reap --os-cloud NAME --once{enable}` shows all that it would end"

@@ -34,7 +34,7 @@ class StuckBuildCheck(ServerCheck):
                     message=f"It has been in BUILD for {format_duration(waited)}, and no host "
                     "has taken it up.",
                     evidence={"task_state": server.task_state},
-                    remedy=f"Run `fairhop reap --apply --enable {kinds.STUCK_BUILD}`.",
+                    remedy=f"{kinds.preview(kinds.STUCK_BUILD)}; with `--apply` it deletes this.",
                 )
 
 
@@ -62,7 +62,8 @@ class DeletedProjectCheck(ServerCheck):
                 message=f"Its project is gone: Keystone has answered 404 for it "
                 f"{count(project.times, 'time')} in {format_duration(gone_for)}.",
                 evidence={"host": server.host, "answers": project.times},
-                remedy=f"Run `fairhop reap --apply --enable {kinds.DELETED_PROJECT}`."
+                remedy=f"{kinds.preview(kinds.DELETED_PROJECT)}; with `--apply` it deletes this "
+                "server and its disks."
                 if confirmed
                 else f"`fairhop reap` confirms this after {_ANSWERS_NEEDED} runs that span "
                 f"{format_duration(settings['project_gone_after'])}.",

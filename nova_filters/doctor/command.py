@@ -48,7 +48,11 @@ class DoctorCommand(Command):
         if command.fails(diagnosis.findings, parsed_args):
             return Exit.FINDINGS
         unread = installation.failure or any(site.gaps for site in installation.sites or ())
-        return Exit.INCOMPLETE if unread else Exit.OK
+        # Else `fairhop doctor && restart` would go ahead where Nova is not there to try it.
+        untried = installation.conf and any(
+            each.check == "doctor.start" for each in diagnosis.not_checked
+        )
+        return Exit.INCOMPLETE if unread or untried else Exit.OK
 
 
 def _installation(args: argparse.Namespace) -> "Installation":

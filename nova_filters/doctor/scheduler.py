@@ -47,6 +47,14 @@ class Scheduler:
         ours = (name for name in self.weighers if name.startswith("nova_filters."))
         return plugin in self.enabled_filters or any(name.endswith(f".{plugin}") for name in ours)
 
+    def unheeded(self, plugin: str) -> str | None:
+        """The option that names a plugin in vain: misplaced, misspelt or overridden."""
+        for group, options in self.sections.items():
+            for name, values in options.items():
+                if any(plugin in value for value in values):
+                    return f"[{group}] {name}"
+        return None
+
     def _values(self, group: str, option: str) -> list[str]:
         return self.sections.get(group, {}).get(option, [])
 

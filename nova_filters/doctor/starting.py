@@ -14,6 +14,10 @@ from nova_filters.doctor.working import PLUGINS
 __all__ = ["nova_release", "start", "stock_plugins"]
 
 _TESTED_NOVA = range(31, 35)
+_PATHS = [
+    *(STOCK_WEIGHERS, STOCK_FILTERS, OUR_FILTERS),
+    *(f"nova_filters.weighers.{each.name}" for each in PLUGINS if each.name.endswith("Weigher")),
+]
 
 
 def _nova_version() -> str:
@@ -24,7 +28,9 @@ def _nova_version() -> str:
 
 
 def _why(error: Exception) -> str:
-    return f"{type(error).__name__}: {str(error).splitlines()[0] if str(error) else ''}".rstrip(".")
+    # oslo's importer puts a whole traceback into its message.
+    said = str(error).partition("\n")[0].partition(" (['Traceback")[0]
+    return f"{type(error).__name__}: {said}".rstrip(".")
 
 
 def nova_release(_: Installation) -> Iterator[Complaint]:
@@ -77,7 +83,8 @@ def start(installation: Installation) -> Iterator[Complaint]:
         return Complaint(Severity.CRITICAL, f"nova-scheduler will not start: {problem}.", remedy)
 
     def unloadable(option: str, path: str, error: Exception) -> Complaint:
-        remedy = "Correct the name, install what provides it, or take it out."
+        hint = did_you_mean(path, _PATHS) if path.startswith("nova") and path not in _PATHS else ""
+        remedy = f"Correct the name{hint}, install what provides it, or take it out."
         if "," in path:
             remedy = f"Give each name an `{option} =` line of its own."
         return fatal(f"{option} names {path}, which cannot be loaded ({_why(error)})", remedy)

@@ -42,7 +42,7 @@ class _Plugin(NamedTuple):
     @property
     def how_to_load(self) -> str:
         if self.name.endswith("Weigher"):
-            return f"Add nova_filters.weighers.{self.name} to weight_classes"
+            return f"Add nova_filters.weighers.{self.name} to [filter_scheduler] weight_classes"
         return f"Add {self.name} to enabled_filters, and {OUR_FILTERS} to available_filters"
 
 
@@ -89,6 +89,8 @@ def loaded(installation: Installation) -> Iterator[Complaint]:
         if signs:
             quiet = False
             message = f"{plugin.name} is not loaded, so nothing heeds {' or '.join(signs)}."
+            if where := scheduler.unheeded(plugin.name):
+                message += f" It is in {where}, which is misplaced, misspelt or set again later."
             yield Complaint(Severity.WARNING, message, f"{plugin.how_to_load}, and restart.")
     if quiet:
         remedy = "Add those that you want, or name every file of the scheduler with --nova-conf."
@@ -125,6 +127,10 @@ def _open_files(plugin: _Plugin, options: Settings) -> None:
     for name in plugin.files:
         if not options[name]:
             raise FairhopError(f"[fairhop] {name} is not set")
+        if not Path(options[name]).is_absolute():
+            raise FairhopError(
+                f"[fairhop] {name} is a relative path, and a service starts in another folder"
+            )
     if "topology_file" in plugin.files:
         topology.read(options["topology_file"])
     # `fairhop contain` makes the file with the first rule.

@@ -54,11 +54,12 @@ def _tally(entries: Sequence[Entry]) -> str:
     results = [entry.result for entry in entries if entry.result]
     verdicts = Counter(claim.verdict for result in results for claim in result.claims)
     missing = len(entries) - len(results)
+    noun = "quick run" if any(result.quick for result in results) else "run"
     not_run = f", and {missing:,} that could not be made" if missing else ""
     return (
-        f"{count(len(results), 'run')}{not_run}. "
-        f"Claims that hold: {verdicts['holds']:,}. Known gaps: {verdicts['known gap']:,}. "
-        f"Claims that fail: {verdicts['FAILS']:,}."
+        f"{count(len(results), noun)}{not_run}. Claims that hold: {verdicts['holds']:,}. "
+        f"Known gaps, which do not: {verdicts['known gap']:,}. "
+        f"Claims that fail unexpectedly: {verdicts['FAILS']:,}."
     )
 
 

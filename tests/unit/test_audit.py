@@ -23,6 +23,27 @@ def make_check(reads=EXTRA, **sections):
     return type("Made", (Check,), {"run": run, **sections})
 
 
+def _finding(severity):
+    subject = Subject("thing", "x", "x")
+    return Finding(severity=severity, subject=subject, message="", evidence={}, remedy="")
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        {"needs": NODES},
+        {"is_wanted": lambda *_: 1 / 0},
+        {"run": lambda *_: [_finding("grave")]},
+    ],
+)
+def test_a_slip_in_one_check_names_it_and_spares_the_rest(slip):
+    sound = type("Sound", (Check,), {"run": lambda *_: [_finding("warning")]})
+    checks = {"slip": type("Slip", (sound,), slip), "sound": sound}
+    report = audit.run(snapshot_of(small_cloud()[0]), checks=checks)
+    assert ([each.check for each in report.not_checked], report.complete) == (["slip"], False)
+    assert [(each.check, each.severity.rank) for each in report.findings] == [("sound", 1)]
+
+
 def test_a_quiet_cloud_has_no_findings():
     cloud, a, _ = small_cloud()
     cloud.boot("one", a, cloud.hosts["c1"])

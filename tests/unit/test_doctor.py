@@ -56,6 +56,9 @@ def test_a_sound_installation_passes_every_examination(doctor):
     [
         (f"weight_classes = {LOCATION}", "", "critical doctor.stock-plugins", STOCK),
         (f"weight_classes = {STOCK}", "", "warning doctor.loaded", "heeds [fairhop] topology_file"),
+        (f"weight_classes = {STOCK}", "", "warning doctor.loaded", "or set again later"),
+        (f"weight_classes = {STOCK},{LOCATION},{LOCATION}s", "", "critical", "found). Correct"),
+        (f"weight_classes = {STOCK},{LOCATION},{LOCATION}s", "", "critical", f"mean '{LOCATION}'"),
         (f"weight_classes = {STOCK},{LOCATION},x.Gone", "", "critical doctor.start", "x.Gone"),
         (f"{BOTH}enabled_filters = MaxHopsFilter", "", "critical doctor.stock", "ComputeFilter"),
         ("enabled_filters = ComputeFilter,MaxHopsFilter", "", "critical doctor.start", "a line"),
@@ -118,6 +121,12 @@ def test_an_untested_nova_and_none(doctor, mocker):
     version.side_effect = importlib.metadata.PackageNotFoundError
     skipped = [each["check"] for each in doctor().json["not_checked"]]
     assert skipped == ["doctor.nova-release", "doctor.start"]
+    assert doctor().status == 4
+
+
+def test_a_relative_path_is_not_passed(doctor, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    assert "is a relative path" in complaints(doctor(options="topology_file = t.yaml"))[0]
 
 
 def test_a_folder_is_read_after_the_file_as_nova_does(doctor, tmp_path):

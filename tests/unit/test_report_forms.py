@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import pytest
 from msgspec.structs import replace
@@ -117,3 +118,16 @@ def test_a_check_with_thousands_of_findings_hides_no_other(sites):
     flood = [replace(findings[0], check="a.flood")] * 5000
     shown = overview.fair_selection([*flood, *findings], 100)
     assert (len(shown), all(finding in shown for finding in findings)) == (100, True)
+
+
+def test_a_pasted_remedy_previews_its_own_leak(fairhop, write):
+    taken = snapshot.Snapshot([demo_cloud.build(NOW)[0]])
+    source = ("--snapshot", write("cloud.json", snapshot.dumps(taken)))
+    ready = [
+        f for f in audit.run(taken).findings if f.leak and f.leak.kind not in (None, "unclaimed")
+    ]
+    assert len(ready) == 3
+    for finding in ready:
+        (flags,) = re.findall(r"`fairhop reap --os-cloud NAME ([^`]*)`", finding.remedy)
+        items = fairhop("reap", *source, *flags.split(), "-f", "json").json["items"]
+        assert {i["subject"]["id"]: i["state"] for i in items}[finding.subject.id] == "would act"

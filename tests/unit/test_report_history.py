@@ -128,9 +128,17 @@ def test_an_acceptance_that_matches_nothing_is_told_unless_that_is_unknown(scene
     scene.leak("here")
     assert "matches no finding" in scene.audit(*scene.accept("gone")).json["notes"][0]
     elsewhere = scene.audit(*scene.accept("here", more=", site: elsewhere")).json
-    assert (names(elsewhere["findings"]), elsewhere["notes"]) == (["here"], [])
+    assert names(elsewhere["findings"]) == ["here"]
+    assert "is for elsewhere, and not for" in elsewhere["notes"][0]
+    assert scene.audit(*scene.accept("gone", more=", site: elsewhere")).json["notes"] == []
     scene.cloud.down_cells = {"cell2"}
     assert scene.audit(*scene.accept("gone")).json["notes"] == []
+
+
+def test_a_clouds_name_stands_for_its_regions(scene):
+    scene.leak("x")
+    cloud, _ = scene.audit().json["sites"][0]["name"].split(" (")
+    assert len(scene.audit(*scene.accept("x", more=f", site: {cloud}")).json["muted"]) == 1
 
 
 def test_muting_resolves_nothing_and_makes_nothing_new(scene):
@@ -146,6 +154,8 @@ def test_muting_resolves_nothing_and_makes_nothing_new(scene):
         ("2030-06-30", "30/06/2030", "line 7: '30/06/2030' is not a date"),
         ("    until: 2030-06-30\n", "", "line 4: an accepted finding needs until"),
         ("Our monitoring runs on every host.", "", "expected a reason"),
+        ("probe", "*", "in quotes"),
+        ("Our monitoring", "Ticket: OPS-1", "in quotes"),
         ("version: 1", "version: 2", "reads version 1"),
     ],
 )

@@ -64,6 +64,11 @@ def rows(text):
     return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
 
 
+def test_a_second_seed_flag_drops_none(sim):
+    result = sim("toy", "--seed", "2", "--seed", "3", "-f", "csv")
+    assert [row["seed"] for row in rows(result.out)] == ["2", "3"]
+
+
 def test_a_grid_has_every_mix_with_every_seed(sim):
     result = sim("toy", "--vary", "size=2, 3", "--vary", "note=a,b", "--seed", "4-5", "-f", "csv")
     got = [(r["size"], r["note"], r["seed"], r["value"], r["margin"]) for r in rows(result.out)]

@@ -119,7 +119,10 @@ class UnfinishedKillCheck(_ApplicationCheck):
             remedy = "`fairhop journal` tells why; `fairhop reap --apply` carries on."
         else:
             message = f"It was being killed {lasted} ago, and is still {state}."
-            remedy = f"Run `fairhop reap --apply --enable {UNFINISHED_KILL}`."
+            remedy = (
+                f"`fairhop reap --yarn URL --once --enable {UNFINISHED_KILL}` shows all that it "
+                "would end; with `--apply` it kills this."
+            )
         if state in ("KILLING", "FINAL_SAVING"):
             remedy += f" {store}"
         return case.finding(Severity.WARNING, message, remedy, UNFINISHED_KILL)

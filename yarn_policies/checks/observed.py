@@ -37,9 +37,11 @@ _COLUMNS = [
     Column("basis", "How"),
 ]
 _NOTE = (
-    "Least is how many nodes or racks the holdings need; spread alone is normal. Factor is vcores "
-    "used for each one allocated, measured by the NodeManagers or estimated from the nodes' "
-    "totals; where neither tells it, How gives its bounds. Disk and network use are not checked."
+    "Least is how many nodes or racks the holdings need; spread alone is normal. Vcores are those "
+    "allocated; where CPU is not scheduled, a share of a node's memory earns that share of them. "
+    "Factor is vcores used for each one allocated, measured by the NodeManagers or estimated from "
+    "the nodes' totals; where neither tells it, How gives its bounds. Disk and network use are "
+    "not checked."
 )
 _ASK_NODES = (
     "for each container's use, set yarn.nodemanager.container-metrics.period-ms above 0 and add "
