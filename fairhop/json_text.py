@@ -13,6 +13,8 @@ _OFFSET = re.compile(r"\(byte (\d+)\)$")
 
 def decode(text: str, kind: type[_T]) -> _T:
     """As msgspec decodes it, but a slip of syntax is named by its line, which an editor shows."""
+    if not text or text.isspace():
+        raise msgspec.DecodeError("it is empty")
     try:
         return msgspec.json.decode(text, type=kind)
     except msgspec.DecodeError as error:

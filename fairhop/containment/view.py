@@ -12,7 +12,7 @@ from fairhop.containment.layout import Layout
 from fairhop.containment.sites import Place
 from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule
 from fairhop.snapshot import TENANTS
-from fairhop.words import some
+from fairhop.words import quoted, some
 
 __all__ = ["RuleView", "SiteView", "View", "build"]
 
@@ -61,6 +61,8 @@ def build(
     """`digest` is that of the file when the sites were read."""
     shown = [r for r in policy.rules if only is None or r.tenant in only or r.tenant == EVERYONE]
     warnings = [CAP_WARNING] if any(rule.mode is Mode.CAP for rule in shown) else []
+    if padded := [quoted(rule.tenant) for rule in shown if rule.tenant != rule.tenant.strip()]:
+        warnings.append(f"With a space at either end, a name matches nobody: {some(padded)}.")
     if policy.rules:
         for place in places:
             warnings += place.reader.warnings(place.evidence, place.pools, digest)

@@ -108,6 +108,14 @@ class TestWithoutASource:
         save(path, quarantine(first))
         assert ("looks like a project's id" in contain("set", ID).err) == warned
 
+    def test_a_name_with_a_stray_space_is_warned_of(self, contain, path):
+        save(path, quarantine("mallory "), quarantine("trudy"))
+        assert "matches nobody: 'mallory '." in contain("show").out
+
+    def test_an_empty_file_is_called_so(self, contain, path):
+        path.write_text("\n")
+        assert "it is empty" in contain("show").error_line
+
     def test_a_slip_of_the_hand_is_named_by_its_line(self, contain, path):
         path.write_text('{\n  "salt": "é",\n  "é": 1 "rules": []\n}', encoding="utf-8")
         assert "(line 3, column 10)" in contain("show").error_line
