@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import sys
+import traceback
 
 import benchmarks
 from fairhop.report.terminal import table
@@ -11,10 +12,19 @@ names = sys.argv[1:] or [
     m.name for m in pkgutil.iter_modules(benchmarks.__path__) if m.name[0] != "_"
 ]
 modules = [importlib.import_module(f"benchmarks.{name}") for name in names]
-ratios = [ratio for module in modules if hasattr(module, "run") for ratio in module.run()]
+ratios, broken = [], []
+for module in (each for each in modules if hasattr(each, "run")):
+    print(f"Running {module.__name__}", file=sys.stderr)
+    try:
+        ratios += module.run()
+    except Exception:  # noqa: BLE001 - the others take a quarter of an hour
+        traceback.print_exc()
+        broken.append(module.__name__)
 rows = [
     [r.what, f"{r.measured:.3g}", r.target, "met" if r.measured <= r.target else "MISSED", r.detail]
     for r in ratios
 ]
 print(table(["Benchmark", ">Measured", ">At most", "", "From"], rows))
+if broken:
+    sys.exit(f"Could not run {', '.join(broken)}")
 sys.exit(any(ratio.measured > ratio.target for ratio in ratios))

@@ -41,6 +41,12 @@ public final class Benchmark {
     cluster.manager.drainEvents();
     MockAM free = holding(cluster, "free");
     MockAM capped = holding(cluster, "capped");
+    // Before the rules, which would keep most of these masters off their nodes.
+    MockAM[][] masters = new MockAM[2][TENANTS];
+    for (int tenant = 0; tenant < TENANTS; tenant++) {
+      masters[0][tenant] = cluster.start("a" + tenant, host(tenant), false);
+      masters[1][tenant] = cluster.start("b" + tenant, host(tenant), false);
+    }
     cluster.rules("{'tenant': 'mallory', 'mode': 'quarantine', 'nodes': '5%', 'enforce': true}",
         "{'tenant': '*', 'mode': 'cap', 'nodes': '5%', 'enforce': true}");
 
@@ -53,9 +59,8 @@ public final class Benchmark {
     ResourceBlacklistRequest own = ResourceBlacklistRequest.newInstance(barred, new ArrayList<>());
     double[][] first = new double[2][TENANTS];
     for (int tenant = 0; tenant < TENANTS; tenant++) {
-      String node = host(tenant);
-      first[0][tenant] = time(cluster, cluster.start("a" + tenant, node, false), null, false);
-      first[1][tenant] = time(cluster, cluster.start("b" + tenant, node, false), own, true);
+      first[0][tenant] = time(cluster, masters[0][tenant], null, false);
+      first[1][tenant] = time(cluster, masters[1][tenant], own, true);
     }
     double[][] steady = new double[3][CALLS];
     for (int call = 0; call < CALLS; call++) {
