@@ -17,7 +17,7 @@ for module in (each for each in modules if hasattr(each, "run")):
     print(f"Running {module.__name__}", file=sys.stderr)
     try:
         ratios += module.run()
-    except Exception:  # noqa: BLE001 - the others take a quarter of an hour
+    except Exception:  # noqa: BLE001 - the others' results took minutes
         traceback.print_exc()
         broken.append(module.__name__)
 rows = [

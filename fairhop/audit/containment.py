@@ -76,13 +76,17 @@ def _rules(_evidence: Evidence, settings: Settings) -> Rules | None:
 
 
 def is_quarantined(evidence: Evidence, settings: Settings, tenant: str | None) -> bool:
-    """By an enforced rule. A file that cannot be read is RulesCheck's to report."""
+    """By an enforced rule."""
+    return tenant in evidence.derive(_quarantined, settings)
+
+
+def _quarantined(evidence: Evidence, settings: Settings) -> set[str]:
     try:
         rules = evidence.derive(_rules, settings)
-    except Unreadable:
-        return False
+    except Unreadable:  # RulesCheck reports that.
+        return set()
     enforced = rules.policy.enforced().rules if rules else ()
-    return any(rule.tenant == tenant and rule.mode is Mode.QUARANTINE for rule in enforced)
+    return {rule.tenant for rule in enforced if rule.mode is Mode.QUARANTINE}
 
 
 def rule_subject(rule: Rule, name: str = "") -> Subject:

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from fairhop.audit import Finding, Report, Severity
 from fairhop.audit.report import add_up_leaks
@@ -103,12 +102,11 @@ def costs(report: Report) -> Iterator[Cost]:
     if names := {finding.subject.name for finding in starved}:
         what = count(len(names), "starved tenant").partition(" ")[2]
         yield Cost(f"{len(names):,}", what, some(names, limit=3), Severity.WARNING.value)
-    tables = (table for table in report.tables if table.id == "user_exposure")
-    exposed: list[dict[str, Any]] = [row | {"site": t.site} for t in tables for row in t.rows]
-    worst = max(exposed, key=lambda row: row.get("slowdown") or 0, default=None)
+    exposed = ((row, t.site) for t in report.tables if t.id == "user_exposure" for row in t.rows)
+    worst, site = max(exposed, key=lambda pair: pair[0].get("slowdown") or 0, default=(None, ""))
     if worst and (worst.get("slowdown") or 0) >= _NOTABLE_SLOWDOWN:
         detail = f"One user may reach {percent(worst['broadness'])} of the nodes"
-        detail += f" of {worst['site']}" * (len(report.sites) > 1)
+        detail += f" of {site}" * (len(report.sites) > 1)
         yield Cost(f"{worst['slowdown']:,.1f}x", "slower if attacked", detail, Severity.INFO.value)
 
 

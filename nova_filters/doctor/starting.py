@@ -16,7 +16,7 @@ __all__ = ["nova_release", "start", "stock_plugins"]
 _TESTED_NOVA = range(31, 35)
 _PATHS = [
     *(STOCK_WEIGHERS, STOCK_FILTERS, OUR_FILTERS),
-    *(f"nova_filters.weighers.{each.name}" for each in PLUGINS if each.name.endswith("Weigher")),
+    *(each.weigher_path for each in PLUGINS if each.weigher_path),
 ]
 
 

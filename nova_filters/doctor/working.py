@@ -40,9 +40,13 @@ class _Plugin(NamedTuple):
     facts: FactKey[Any] | None = None
 
     @property
+    def weigher_path(self) -> str | None:
+        return f"nova_filters.weighers.{self.name}" if self.name.endswith("Weigher") else None
+
+    @property
     def how_to_load(self) -> str:
-        if self.name.endswith("Weigher"):
-            return f"Add nova_filters.weighers.{self.name} to [filter_scheduler] weight_classes"
+        if self.weigher_path:
+            return f"Add {self.weigher_path} to [filter_scheduler] weight_classes"
         return f"Add {self.name} to enabled_filters, and {OUR_FILTERS} to available_filters"
 
 

@@ -44,7 +44,8 @@ def column(page, table, number):
 
 def test_the_first_screen_says_what_is_wrong_what_it_costs_and_what_to_do(visit):
     page = visit()
-    for words in ("The audit is incomplete", "confirmed leaks", "Stuck deletion", "fairhop reap"):
+    preview = "fairhop reap --os-cloud NAME --once"
+    for words in ("The audit is incomplete", "confirmed leaks", "Stuck deletion", preview):
         assert page.get_by_text(words).first.bounding_box()["y"] < 900, words
     assert page.locator("img").count() == 0
     titles = set(page.locator("figcaption b").all_inner_texts())
