@@ -18,7 +18,7 @@ from fairhop.words import printable, quoted
 __all__ = ["BACKBONE", "FORMATS", "Note", "Reading", "dumps", "load", "read"]
 
 LOG = logging.getLogger(__name__)
-FORMATS = ("yaml", "csv", "graphml", "slurm", "hadoop")
+FORMATS = ("yaml", "csv", "graphml", "slurm", "hadoop")  # Written and read; "ceph" is only read.
 _MAX_BYTES = 16 * 2**20
 
 
@@ -30,7 +30,7 @@ class Reading:
 
 
 def load(path: str | Path) -> Network:
-    """Read a topology file in any of FORMATS, or raise FairhopError with the line at fault."""
+    """Read a topology file in any format, or raise FairhopError with the line at fault."""
     reading = read(path)
     for note in reading.notes:
         if note.is_doubt:

@@ -13,14 +13,24 @@ _LINES, _COLUMNS = 50, 500
 _SLURM = re.compile(r"(?i)(^|\s)(switchname|blockname|blocksizes|ringname|nodes|switches)\s*=")
 _YAML = re.compile(r"(?i)(version|backbone|regions|racks|routers|links|aliases)\s*:(\s|$)|[{\[]")
 _HADOOP = re.compile(r"""["']?[\w:][^\s,;]*(?<!:)[\s,;]+["']?/""")
+_CEPH = re.compile(r'\A\s*\{\s*"(nodes|devices)"\s*:|"(nodes|buckets)"\s*:\s*\[\s*\{')
+_CEPH_TEXT = re.compile(r"(?m)^\s*ID +(CLASS +)?WEIGHT .*TYPE NAME|^# begin crush map")
 _WORKBOOKS = ("PK\x03\x04", "\xd0\xcf\x11\xe0")
 
 
 def recognise(text: str, builder: Builder) -> str:
     if text.startswith(_WORKBOOKS):
         raise FairhopError(f"{builder.file} is a workbook or an archive; save the sheet as CSV")
+    if _CEPH_TEXT.search(text[: _LINES * _COLUMNS]):
+        raise FairhopError(
+            f"{builder.file} is a CRUSH tree as text; save that of `ceph osd tree -f json`"
+        )
     if text.lstrip().startswith("<"):
         return "graphml"
+    return "ceph" if _CEPH.search(text) else _by_lines(text, builder)
+
+
+def _by_lines(text: str, builder: Builder) -> str:
     content = (
         (number, stripped[:_COLUMNS])
         for number, line in enumerate(text.split("\n"), 1)
@@ -42,6 +52,6 @@ def recognise(text: str, builder: Builder) -> str:
         builder.fail(
             min(head),
             "not a topology: expected YAML (`racks:`), Slurm (`SwitchName=`), "
-            "Hadoop (`host /rack`), CSV (`host,rack`) or GraphML",
+            "Hadoop (`host /rack`), CSV (`host,rack`), GraphML or Ceph's JSON",
         )
     return "csv"

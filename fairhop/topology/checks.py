@@ -115,7 +115,7 @@ def _similar_switches(forest: Forest) -> Iterator[Finding]:
 
 def _odd_racks(network: Network, forest: Forest) -> Iterator[Finding]:
     sizes = {
-        name: len(forest.near[name]) - len(peers)
+        name: max(len(forest.near[name]) - len(peers), forest.load[name])
         for name, peers in forest.peers.items()
         if network.places[name] is Kind.RACK
     }
