@@ -6,7 +6,7 @@ from email.utils import parsedate_to_datetime
 
 from fairhop.errors import FairhopError
 
-__all__ = ["CallError", "cause", "clock_skew"]
+__all__ = ["CallError", "cause", "clock_skew", "parse_date"]
 
 _CAUSES = re.compile(
     r"Connection refused|Connection reset|timed out|Name or service not known"
@@ -30,10 +30,16 @@ def cause(error: BaseException) -> str:
     return known[0].strip() if known else text[:200]
 
 
+def parse_date(header: str | None) -> datetime | None:
+    """The time in an HTTP header such as Date, if it has one."""
+    try:
+        return parsedate_to_datetime(header or "").replace(tzinfo=timezone.utc)
+    except ValueError:
+        return None
+
+
 def clock_skew(date: str | None, sent: datetime) -> timedelta | None:
     """How far an answer's Date header lies outside the time that the call took."""
-    try:
-        theirs = parsedate_to_datetime(date or "").replace(tzinfo=timezone.utc)
-    except ValueError:
+    if (theirs := parse_date(date)) is None:
         return None
     return theirs - min(max(theirs, sent.replace(microsecond=0)), datetime.now(timezone.utc))

@@ -1,10 +1,14 @@
 """Errors that are the user's to mend, and so are shown as one line without a traceback."""
 
-__all__ = ["FairhopError", "Undecided", "UsageError"]
+__all__ = ["FairhopError", "Outage", "Undecided", "UsageError"]
 
 
 class FairhopError(Exception):
     """The command could not run. The message names the cause."""
+
+
+class Outage(FairhopError):
+    """A service that is needed is not there. A daemon waits for it, even at its start."""
 
 
 class Undecided(FairhopError):

@@ -78,10 +78,10 @@ class Rig:
 
     def findings(self, after=0):
         self.cloud.advance(after)
-        return {
-            (f.check.removeprefix("openstack."), f.subject.name): f
-            for f in self.target().survey().findings
-        }
+        target = self.target()
+        findings = target.survey().findings
+        target.remember()
+        return {(f.check.removeprefix("openstack."), f.subject.name): f for f in findings}
 
     def events(self):
         return [entry.event for entry in self.store.cases.journal()]

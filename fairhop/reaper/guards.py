@@ -11,7 +11,7 @@ from fairhop.errors import FairhopError
 from fairhop.reaper.target import REQUESTED
 from fairhop.settings import Settings
 
-__all__ = ["Decision", "Verdict", "cap", "check_clock", "judge", "not_enabled"]
+__all__ = ["Decision", "Verdict", "cap", "check_clock", "clock_problem", "judge", "not_enabled"]
 
 
 class Decision(enum.Enum):
@@ -51,13 +51,19 @@ def cap(workloads: int | None, settings: Settings) -> int:
     return int(min(settings["reap_max_count"], max(by_share, settings["reap_floor"])))
 
 
-def check_clock(skew: timedelta | None, settings: Settings) -> None:
-    """Every wait is measured between the platform's times and ours."""
+def clock_problem(skew: timedelta | None, settings: Settings) -> str | None:
+    """Why our clock cannot be relied on. Every wait runs between the platform's times and ours."""
     if skew is None:
-        raise FairhopError("refusing to act: the platform has not told its time, to check ours by")
-    if abs(skew) > settings["max_clock_skew"]:
-        side = "behind" if skew > timedelta() else "ahead of"
-        raise FairhopError(
-            f"refusing to act: this machine's clock is {abs(skew).total_seconds():.0f} s {side} "
-            "the platform's, which is more than max_clock_skew"
-        )
+        return "the platform has not told its time, to check ours by"
+    if abs(skew) <= settings["max_clock_skew"]:
+        return None
+    side = "behind" if skew > timedelta() else "ahead of"
+    return (
+        f"this machine's clock is {abs(skew).total_seconds():.0f} s {side} the platform's, "
+        "which is more than max_clock_skew"
+    )
+
+
+def check_clock(skew: timedelta | None, settings: Settings) -> None:
+    if problem := clock_problem(skew, settings):
+        raise FairhopError(f"refusing to act: {problem}")

@@ -2,6 +2,8 @@
 
 import contextlib
 import getpass
+import logging
+import math
 import socket
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -21,6 +23,8 @@ from fairhop.settings import Settings
 from fairhop.store import Case, LostRace, Store
 
 __all__ = ["Busy", "Clock", "Reaper", "preview"]
+
+LOG = logging.getLogger(__name__)
 
 
 class Busy(FairhopError):
@@ -50,11 +54,11 @@ class Reaper:
         self._terminator = Terminator(
             target, store, settings, self._enabled, self.actor, self._clock.now
         )
-        store.adopt(target.platform, target.identity)
+        store.check_owner(target.platform, target.identity)
 
     def run(self) -> Outcome:
-        report = self._target.survey()
-        with self._allowance(report) as allowance:
+        with self._surveyed() as (report, allowance, remember):
+            remember()
             cases = self._open_cases()
             items = {}
             for finding, verdict in _triage(report.findings, self._enabled):
@@ -70,14 +74,14 @@ class Reaper:
 
     def terminate(self, names: Sequence[str]) -> Outcome:
         """Take up these workloads, and nothing else. Nothing is done unless every name is clear."""
-        report = self._target.survey()
-        subjects = list(dict.fromkeys(map(self._target.resolve, names)))
-        with self._allowance(report) as allowance:
+        with self._surveyed() as (report, allowance, remember):
+            subjects = list(dict.fromkeys(map(self._target.resolve, names)))
             if len(subjects) > allowance.remaining:
                 raise FairhopError(
                     f"{len(subjects)} is more than the {allowance.remaining} that one run may "
                     "touch here; see reap_max_count, reap_max_share and reap_floor"
                 )
+            remember()
             known = self._open_cases()
             cases = [self._as_requested(known.get(subject.id), subject) for subject in subjects]
             items = self._advance(cases, allowance)
@@ -103,8 +107,28 @@ class Reaper:
             cases = [case for subject, case in self._open_cases().items() if subject in subjects]
             return list(self._advance(cases, allowance).values())
 
-    def _allowance(self, report: Report) -> contextlib.AbstractContextManager[Allowance]:
-        return self._locked(_cap(report, self._settings))
+    @contextlib.contextmanager
+    def _surveyed(self) -> Iterator[tuple[Report, Allowance, Callable[[], None]]]:
+        """Survey and take the lock. Also yields what stores the survey, once nothing refuses."""
+        target, settings = self._target, self._settings
+        # Before and after: a clock that is set right meanwhile has still dated the survey wrongly.
+        before = target.clock_skew()
+        report = target.survey()
+        if self._apply:
+            guards.check_clock(before, settings)
+
+        def remember() -> None:
+            skews = (before, target.clock_skew())
+            if problem := next(
+                filter(None, (guards.clock_problem(s, settings) for s in skews)), ""
+            ):
+                LOG.warning("Ages may be wrong, and nothing was recorded: %s", problem)
+            else:
+                self._store.adopt(target.platform, target.identity)
+                target.remember()
+
+        with self._locked(_cap(report, settings)) as allowance:
+            yield report, allowance, remember
 
     @contextlib.contextmanager
     def _locked(self, cap: int) -> Iterator[Allowance]:
@@ -132,10 +156,11 @@ class Reaper:
     def _confirm(self, subjects: set[str], allowance: Allowance) -> dict[str, Item]:
         """Give what was just ended a moment to go, so that one run can report it gone."""
         ended: dict[str, Item] = {}
-        deadline = self._clock.now() + self._settings["reap_confirm_wait"]
-        while self._clock.now() < deadline:
+        wait = self._settings["reap_confirm_wait"]
+        deadline = self._clock.now() + wait
+        for _ in range(math.ceil(wait.total_seconds())):  # Bounded, should the clock be set back.
             cases = [c for s, c in self._open_cases().items() if s in subjects and c.attempts]
-            if not cases:
+            if not cases or self._clock.now() >= deadline:
                 break
             self._clock.sleep(1)
             for case in cases:

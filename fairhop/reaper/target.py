@@ -109,7 +109,10 @@ class Target(abc.ABC):
 
     @abc.abstractmethod
     def survey(self) -> Report:
-        """Audit the whole site for leaks, and remember in the store what it shows."""
+        """Audit the whole site for leaks. It stores nothing, as the run may yet be refused."""
+
+    def remember(self) -> None:  # noqa: B027
+        """Store what the latest survey showed, if later runs need any of it."""
 
     @abc.abstractmethod
     def look(self, case: "Case") -> Observation:

@@ -23,6 +23,7 @@ from fairhop.reaper.target import (
     Ended,
     Leftover,
     NoLeak,
+    Observation,
     Plan,
     Present,
     Step,
@@ -64,7 +65,7 @@ class Terminator:
 
     def advance(self, case: Case, allowance: Allowance) -> Item:
         """Look at the subject once more, and do what is due. `case` may be a new, unsaved one."""
-        match self._target.look(case):
+        match self._look(case, allowance):
             case Ended(evidence):
                 return self._close(case, allowance, State.ENDED, evidence)
             case NoLeak(reason, undo):
@@ -85,10 +86,16 @@ class Terminator:
 
     def confirm(self, case: Case, allowance: Allowance) -> Item | None:
         """Close the case if its subject is gone, and do nothing else."""
-        seen = self._target.look(case)
+        seen = self._look(case, allowance)
         if isinstance(seen, Ended):
             return self._close(case, allowance, State.ENDED, seen.evidence)
         return None
+
+    def _look(self, case: Case, allowance: Allowance) -> Observation:
+        seen = self._target.look(case)
+        if allowance.apply:  # The clock may have been stepped since the run began.
+            guards.check_clock(self._target.clock_skew(), self._settings)
+        return seen
 
     def _act(self, case: Case, allowance: Allowance, plan: Plan, finding: Finding | None) -> Item:
         if self._now() < case.next_at:
@@ -191,7 +198,7 @@ class Terminator:
                 case = self._cases.save(case, self._entry(case, "intent", intent))
             failure = self._perform(undo, allowance)
             # Undoing needs confirming as much as doing: its messages get lost too.
-            if failure or self._target.look(case) != NoLeak(reason, []):
+            if failure or self._look(case, allowance) != NoLeak(reason, []):
                 status = f"cancelling, as {reason}" + (f"; {failure}" if failure else "")
                 return _item(self._escalate_if_due(case, allowance), State.WAITING, status, finding)
         return self._close(case, allowance, State.CANCELLED, reason, finding)

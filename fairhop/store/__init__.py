@@ -26,11 +26,16 @@ class Store:
         """Whether it holds the records of another cloud of this platform."""
         return self.memory(platform).recall(_CLOUD).get("identity", identity) != identity
 
-    def adopt(self, platform: str, identity: str) -> None:
-        """Tie the store to this cloud, unless it is tied to another."""
+    def check_owner(self, platform: str, identity: str) -> None:
+        """Raise StoreError if it is tied to another cloud."""
         if self.is_foreign(platform, identity):
             raise StoreError(
                 f"the store {self.database.name} belongs to another cloud or cluster; "
                 "give each its own with --store"
             )
-        self.memory(platform).remember(_CLOUD, {"identity": identity})
+
+    def adopt(self, platform: str, identity: str) -> None:
+        """Tie the store to this cloud, unless it is tied to another."""
+        if self.memory(platform).recall(_CLOUD).get("identity") != identity:
+            self.check_owner(platform, identity)
+            self.memory(platform).remember(_CLOUD, {"identity": identity})

@@ -42,6 +42,7 @@ class ApiError(CallError):
 class Answer:
     status: int
     content: bytes
+    request_id: str | None = None
 
 
 class Transport(Protocol):
@@ -102,12 +103,13 @@ class Reader:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise ApiError(service, "gave an answer that is not JSON") from error
 
-    def find(self, service: str, path: str, shape: type[_T], **query: str) -> _T | None:
-        """Like `get`, but None if the service says that there is no such thing."""
+    def find(self, service: str, path: str, shape: type[_T], *, subject: str) -> _T | None:
+        """Like `get`, but None if the service answers that `subject`, an id, does not exist."""
         try:
-            return self.get(service, path, shape, **query)
+            return self.get(service, path, shape)
         except ApiError as error:
-            if error.status == 404:
+            # Every service answers an unknown route with a 404 in its own JSON, but with no id.
+            if error.status == 404 and subject in str(error):
                 return None
             raise
 

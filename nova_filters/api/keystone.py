@@ -1,14 +1,16 @@
 """The transport to a real cloud: clouds.yaml or OS_* variables, through keystoneauth."""
 
+import contextlib
 import os
 import time
 from collections.abc import Mapping
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import openstack.config
+import requests
 import yaml
 from keystoneauth1 import adapter, exceptions
 from openstack.config.cloud_region import CloudRegion
@@ -17,10 +19,12 @@ from openstack.exceptions import ConfigException
 
 import fairhop
 from fairhop import calls
-from fairhop.errors import FairhopError
+from fairhop.deadline import limit_whole_answers
+from fairhop.errors import FairhopError, Outage
 from fairhop.settings import Settings
 from fairhop.words import did_you_mean
 from nova_filters.api.client import COMPUTE, IDENTITY, PLACEMENT, VOLUME, Answer, ApiError, checked
+from nova_filters.api.clock import CloudClock
 
 __all__ = ["Connection"]
 
@@ -31,6 +35,7 @@ _VERSIONS: dict[str, dict[str, Any]] = {
     IDENTITY: {"version": "3"},
     VOLUME: {},
 }
+_SERVER_LIST = "/servers/detail"
 _CONNECT_SECONDS = 10
 _RETRIES = 2
 _REST_SECONDS = 10  # For so long a dead service is not tried again: there may be 20,000 calls.
@@ -53,7 +58,7 @@ class Connection:
         self._writable = writable
         self._session = _sign_in(config, self.name, settings["api_timeout"].total_seconds())
         self.identity, self.user = _identify(self._session, config)
-        self.clock_skew: timedelta | None = None
+        self._clock = CloudClock([self._novas_time, self._placements_time, self._keystones_time])
         self._dead: dict[str, tuple[float, str]] = {}
         self._confined: bool | None = None
         self._adapters = {
@@ -72,18 +77,33 @@ class Connection:
             for service, version in _VERSIONS.items()
         }
 
+    @property
+    def clock_skew(self) -> timedelta | None:
+        """How far the cloud's clock is ahead of ours at least. None if no service tells."""
+        return self._clock.skew()
+
     def send(
         self, method: str, service: str, path: str, query: Mapping[str, str], body: Any = None
     ) -> Answer:
         if method != "GET" and not self._writable:
             raise PermissionError(f"{method} {path} on a read-only connection")
+        response = self._request(method, service, path, query, body)
+        of_one_server = path.startswith("/servers/") and path != _SERVER_LIST
+        if response.status_code == 404 and of_one_server and self._is_confined():
+            raise ApiError(service, "hides other projects' servers from these credentials", 403)
+        request_id = response.headers.get("X-OpenStack-Request-Id")
+        return Answer(response.status_code, response.content, request_id)
+
+    def _request(
+        self, method: str, service: str, path: str, query: Mapping[str, str], body: Any = None
+    ) -> requests.Response:
         until, problem = self._dead.get(service, (0, ""))
-        if time.monotonic() < until:
+        sent = time.monotonic()
+        if sent < until:
             raise ApiError(service, problem)
         retries = _RETRIES if method == "GET" else 0  # A write may have happened all the same.
-        sent = datetime.now(timezone.utc)
         try:
-            response = self._adapters[service].request(
+            response: requests.Response = self._adapters[service].request(
                 path,
                 method,
                 params=dict(query),
@@ -98,22 +118,45 @@ class Connection:
             problem = f"could not be reached ({_cause(error)})"
             self._dead[service] = (time.monotonic() + _REST_SECONDS, problem)
             raise ApiError(service, problem) from error
-        if service == COMPUTE:
-            self.clock_skew = calls.clock_skew(response.headers.get("Date"), sent)
-        if response.status_code == 404 and path.startswith("/servers/") and self._is_confined():
-            raise ApiError(service, "hides other projects' servers from these credentials", 403)
-        return Answer(response.status_code, response.content)
+        if service == COMPUTE and (moment := calls.parse_date(response.headers.get("Date"))):
+            self._clock.tell(moment, sent)
+        return response
 
     def _is_confined(self) -> bool:
         """Whatever the policy allows, Nova answers 404 for another project's server unless
         `context_is_admin` holds. It asks the same of one who lists by this status."""
         if self._confined is None:
-            query = {"status": "DELETED", "limit": "1"}
-            answer = self.send("GET", COMPUTE, "/servers/detail", query)
+            answer = self.send("GET", COMPUTE, _SERVER_LIST, {"status": "DELETED", "limit": "1"})
             if answer.status != 403:
                 checked(COMPUTE, answer)
             self._confined = answer.status == 403
         return self._confined
+
+    def _novas_time(self) -> datetime | None:
+        """A proxy such as Apache adds a Date. Nova does not, nor does uWSGI on its own socket."""
+        return self._header_time("Date", COMPUTE, "/os-services", binary="nova-conductor")
+
+    def _placements_time(self) -> datetime | None:
+        """Usages are computed on request, so Placement gives the present as their last change."""
+        with contextlib.suppress(exceptions.ClientException):
+            project = self._session.get_project_id() or "none"
+            return self._header_time("Last-Modified", PLACEMENT, "/usages", project_id=project)
+        return None
+
+    def _keystones_time(self) -> datetime | None:
+        """The last resort, as it costs a new token."""
+        with contextlib.suppress(exceptions.ClientException, KeyError):
+            issued: datetime = self._session.auth.get_auth_ref(self._session).issued
+            return issued
+        return None
+
+    def _header_time(self, header: str, service: str, path: str, **query: str) -> datetime | None:
+        with contextlib.suppress(ApiError):
+            response = self._request("GET", service, path, query)
+            # An error page may come from another machine, or be a file with a date of its own.
+            if response.status_code == 200:
+                return calls.parse_date(response.headers.get(header))
+        return None
 
 
 def _load_config(cloud: str | None, region: str | None) -> CloudRegion:
@@ -154,6 +197,7 @@ def _sign_in(config: CloudRegion, name: str, timeout: float) -> Any:
     try:
         session: Any = config.get_session()
         session.timeout = (_CONNECT_SECONDS, max(timeout, 1))
+        limit_whole_answers(session.session)
         session.get_token()
     except exceptions.Unauthorized as error:
         raise FairhopError(
@@ -161,8 +205,16 @@ def _sign_in(config: CloudRegion, name: str, timeout: float) -> Any:
             "check the user, password, project and domains"
         ) from error
     except (exceptions.ClientException, ConfigException, OSError) as error:
-        raise FairhopError(f"cannot sign in to Keystone at {url}: {_cause(error)}") from error
+        kind = Outage if _may_pass(error) else FairhopError
+        raise kind(f"cannot sign in to Keystone at {url}: {_cause(error)}") from error
     return session
+
+
+def _may_pass(error: Exception) -> bool:
+    """Whether Keystone or its proxy is at fault, and not our settings."""
+    if isinstance(error, exceptions.HttpError):
+        return error.http_status in (404, 408, 429) or error.http_status >= 500
+    return isinstance(error, exceptions.ConnectionError | exceptions.DiscoveryFailure)
 
 
 def _identify(session: Any, config: CloudRegion) -> tuple[str, str]:

@@ -66,7 +66,9 @@ class Cloud(Transport, Protocol):
     region: str
     identity: str
     user: str
-    clock_skew: timedelta | None
+
+    @property
+    def clock_skew(self) -> timedelta | None: ...
 
 
 class OpenStackTarget(Target):
@@ -94,9 +96,11 @@ class OpenStackTarget(Target):
         self._survey = collect(
             cloud, cloud.name, cloud.region, self._settings, now, self._past, for_leaks=True
         )
-        recollection.remember(self._store, self._survey, self._past)
-        self._forget_old_sightings(now)
         return audit.run(Snapshot([self._survey]), self._settings, audit.leak_checks())
+
+    def remember(self) -> None:
+        recollection.remember(self._store, self._survey, self._past)
+        self._forget_old_sightings(self._survey.taken_at)
 
     def resolve(self, name: str) -> Subject:
         known = self._survey.records(SERVERS)

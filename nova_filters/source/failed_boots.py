@@ -61,9 +61,11 @@ def _created(raw: shapes.Server) -> datetime:
 def read_creation(api: Reader, server: str) -> shapes.InstanceAction | None:
     """With its events, the latest first."""
     base = path("servers", server, "os-instance-actions")
-    listing = api.find(COMPUTE, base, shapes.Actions)
+    listing = api.find(COMPUTE, base, shapes.Actions, subject=server)
     create = next((a for a in listing.actions if a.action == "create"), None) if listing else None
-    detail = create and api.find(COMPUTE, base + path(create.request_id), shapes.ActionDetail)
+    if create is None:
+        return None
+    detail = api.find(COMPUTE, base + path(create.request_id), shapes.ActionDetail, subject=server)
     return detail.action if detail else None
 
 

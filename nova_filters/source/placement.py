@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fairhop.snapshot import Amounts
 from fairhop.snapshot.reading import Reading, read_each
 from nova_filters.api import shapes
-from nova_filters.api.client import PLACEMENT, Reader, path
+from nova_filters.api.client import PLACEMENT, ApiError, Reader, path
 from nova_filters.resources import neutral
 
 __all__ = ["Tree", "holdings", "read_trees"]
@@ -65,9 +65,12 @@ def holdings(trees: Mapping[str, Tree]) -> dict[str, dict[str, Amounts]]:
 def _read_one(api: Reader, uuid: str) -> tuple[Amounts, dict[str, Amounts], float | None]:
     """Its capacity, its allocations, and the allocation ratio of its vCPUs."""
     base = path("resource_providers", uuid)
-    offered = api.find(PLACEMENT, f"{base}/inventories", shapes.Inventories)
-    taken = api.find(PLACEMENT, f"{base}/allocations", shapes.ProviderAllocations)
+    offered = api.find(PLACEMENT, f"{base}/inventories", shapes.Inventories, subject=uuid)
+    taken = api.find(PLACEMENT, f"{base}/allocations", shapes.ProviderAllocations, subject=uuid)
     if offered is None or taken is None:
+        listed = api.get(PLACEMENT, "/resource_providers", shapes.Providers, uuid=uuid)
+        if any(provider.uuid == uuid for provider in listed.resource_providers):
+            raise ApiError(PLACEMENT, "lists the provider, but answered 404 for it")
         return {}, {}, None  # Deleted since it was listed, which only an unused provider can be.
     capacity = {
         name: max(0, int((inventory.total - inventory.reserved) * inventory.allocation_ratio))

@@ -41,7 +41,9 @@ def read_missing_projects(
     """Ask by id for each owner that the list lacks: a list may be cut short, or see one domain."""
 
     def ask(project: str) -> MissingProject | None:
-        if detail := api.find(IDENTITY, path("projects", project), shapes.ProjectDetail):
+        if detail := api.find(
+            IDENTITY, path("projects", project), shapes.ProjectDetail, subject=project
+        ):
             projects.found.update(_tenants([detail.project]))
             return None
         earlier = remembered.get(project, MissingProject(id=project, since=now, times=0))

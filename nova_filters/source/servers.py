@@ -49,7 +49,7 @@ def read_servers(api: Reader, failed: list[FailedBoot] | None = None) -> Reading
 
 def read_server(api: Reader, server_id: str) -> Server | None:
     """Look one up by id, which also finds a soft-deleted server. None if Nova has none."""
-    detail = api.find(COMPUTE, path("servers", server_id), shapes.ServerDetail)
+    detail = api.find(COMPUTE, path("servers", server_id), shapes.ServerDetail, subject=server_id)
     if detail and detail.server.vm_state is None:
         raise ApiError(COMPUTE, "could not reach the server's cell")
     return _server(detail.server) if detail else None
@@ -58,7 +58,7 @@ def read_server(api: Reader, server_id: str) -> Server | None:
 def read_actions(api: Reader, server_id: str) -> list[Action] | None:
     """The server's history, newest first, with the events of its latest deletes, start or stop."""
     base = path("servers", server_id, "os-instance-actions")
-    listing = api.find(COMPUTE, base, shapes.Actions)
+    listing = api.find(COMPUTE, base, shapes.Actions, subject=server_id)
     if listing is None:
         return None
     actions = listing.actions

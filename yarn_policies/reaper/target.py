@@ -61,6 +61,7 @@ class YarnTarget(Target):
         self._identity = recollection.Identity(manager, store)
         self.identity, self.user = self._identity.text, manager.transport.user
         self._listed: Reading[Application] = Reading()
+        self._changes: recollection.Changes = {}
         self._opened_here: set[str] = set()
         self._forbidden: set[str] = set()
 
@@ -71,7 +72,6 @@ class YarnTarget(Target):
         """Where containers run is not read, as no leak depends on it."""
         manager = self._manager
         manager.info()
-        self._identity.remember()
         may_be_filtered = HadoopSettings(manager).may_filter_lists
         site = new_site(manager, self._now())
         self._listed = applications.read_applications(manager, may_be_filtered=may_be_filtered)
@@ -79,9 +79,13 @@ class YarnTarget(Target):
         live.save(site, APPLICATIONS)
         site.put(WORKLOADS, map(applications.workload, live.found.values()), self._listed.gaps)
         past = recollection.recall(self._store)
-        recollection.remember(self._store, site, past, listed_all=not self._listed.gaps)
-        site.put(SPELLS, recollection.recall(self._store).values())
+        self._changes = recollection.changes(site, past, listed_all=not self._listed.gaps)
+        site.put(SPELLS, recollection.recall(self._store, self._changes).values())
         return audit.run(Snapshot([site]), self._settings, audit.leak_checks())
+
+    def remember(self) -> None:
+        self._identity.remember()
+        recollection.remember(self._store, self._changes)
 
     def resolve(self, name: str) -> Subject:
         if APPLICATION_ID.fullmatch(wanted := name.strip().lower()):

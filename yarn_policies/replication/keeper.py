@@ -40,6 +40,7 @@ class Keeper:
         self._target = YarnTarget(manager, store, settings, clock.now)
         guards.check_clock(self._target.clock_skew(), settings)
         self._reaper = Reaper(self._target, store, settings, apply=True, clock=clock)
+        store.adopt(self._target.platform, self._target.identity)
         Identity(manager, store).remember()
         self._memory = store.memory(self._target.scope)
         self._lease: timedelta = settings["yarn_replica_lease"]

@@ -17,9 +17,9 @@ import requests
 import fairhop
 from fairhop import calls
 from fairhop.calls import CallError
+from fairhop.deadline import limit_whole_answers
 from fairhop.errors import FairhopError
 from fairhop.words import printable
-from yarn_policies.rest.deadline import DeadlineAdapter
 
 __all__ = ["Answer", "Http", "NoAnswer", "Transport"]
 
@@ -99,7 +99,8 @@ class Http:
             self._cookies[daemon], self.user = signed_in.groups()
         # Hadoop sends the header twice.
         date = ",".join(response.headers.get("Date", "").split(",")[:2])
-        self.clock_skew = calls.clock_skew(date, sent)
+        if (skew := calls.clock_skew(date, sent)) is not None:
+            self.clock_skew = skew
         return Answer(response.status_code, content)
 
     def _session(self) -> requests.Session:
@@ -129,8 +130,7 @@ class _Session(requests.Session):
         self.trust_env, self.verify = False, verify
         self.headers.update(_HEADERS)
         self.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
-        for scheme in ("http://", "https://"):
-            self.mount(scheme, DeadlineAdapter())
+        limit_whole_answers(self)
 
     def get_redirect_target(self, resp: requests.Response) -> None:
         """Else requests parses the Location that it does not follow, and fails on a bad one."""

@@ -13,7 +13,9 @@ from yarn_policies import conditions
 from yarn_policies.rest.manager import ResourceManager
 from yarn_policies.sections import APPLICATIONS, PLATFORM, SPELLS, Condition, Spell
 
-__all__ = ["Identity", "add_if_possible", "recall", "remember"]
+__all__ = ["Changes", "Identity", "add_if_possible", "changes", "recall", "remember"]
+
+Changes = dict[str, Spell | None]  # By application. None: it is to be forgotten.
 
 _SPELL = Topic("spell", Spell)
 _ADDRESS = Topic("address", str)  # The identity of the cluster that has this web address.
@@ -39,8 +41,9 @@ class Identity:
             self._known |= new
 
 
-def recall(store: Store) -> dict[str, Spell]:
-    spells = store.memory(PLATFORM).recall(_SPELL)
+def recall(store: Store, unsaved: Changes | None = None) -> dict[str, Spell]:
+    known = store.memory(PLATFORM).recall(_SPELL) | (unsaved or {})
+    spells = {name: spell for name, spell in known.items() if spell}
     for case in store.cases.open_cases(PLATFORM):
         if case.attempts:
             name = case.subject.id
@@ -50,16 +53,20 @@ def recall(store: Store) -> dict[str, Spell]:
     return spells
 
 
-def remember(store: Store, site: Site, past: dict[str, Spell], *, listed_all: bool) -> None:
+def changes(site: Site, past: dict[str, Spell], *, listed_all: bool) -> Changes:
     """A kill of ours is left to its case, which the operator can see and which can be dropped."""
     seen = site.records(APPLICATIONS)
     ours = {name for name, spell in past.items() if spell.condition is Condition.KILL_SENT}
     spells = conditions.carry_on(past, (a for a in seen if a.id not in ours), site.taken_at)
     changed = {name: spell for name, spell in spells.items() if past.get(name) != spell}
     judged = past.keys() if listed_all else past.keys() & {a.id for a in seen}
-    forgotten = judged - spells.keys()
-    if changed or forgotten:
-        store.memory(PLATFORM).remember(_SPELL, changed, forgotten)
+    return changed | dict.fromkeys(judged - spells.keys())
+
+
+def remember(store: Store, unsaved: Changes) -> None:
+    if unsaved:
+        kept = {name: spell for name, spell in unsaved.items() if spell}
+        store.memory(PLATFORM).remember(_SPELL, kept, unsaved.keys() - kept.keys())
 
 
 def add_if_possible(site: Site, manager: ResourceManager, settings: Settings) -> None:

@@ -6,11 +6,13 @@ import socket
 import time
 from typing import Any
 
+import requests
 from requests.adapters import HTTPAdapter
+from urllib3 import PoolManager, ProxyManager
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.connectionpool import HTTPConnectionPool, HTTPSConnectionPool
 
-__all__ = ["DeadlineAdapter"]
+__all__ = ["limit_whole_answers"]
 
 
 class _Reader(io.RawIOBase):
@@ -55,9 +57,24 @@ class _SecurePool(HTTPSConnectionPool):
     ConnectionCls = _Secure
 
 
-class DeadlineAdapter(HTTPAdapter):
-    """Every call through it must have a timeout."""
+_POOLS: Any = {"http": _PlainPool, "https": _SecurePool}
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.poolmanager.pool_classes_by_scheme = {"http": _PlainPool, "https": _SecurePool}
+
+def limit_whole_answers(session: requests.Session) -> None:
+    """Change the adapters in place, so they keep their TLS settings. Calls need a timeout."""
+    for adapter in set(session.adapters.values()):
+        if isinstance(adapter, HTTPAdapter):
+            _limit(adapter)
+
+
+def _limit(adapter: HTTPAdapter) -> None:
+    stock = adapter.proxy_manager_for
+
+    def proxy_manager_for(*args: Any, **options: Any) -> PoolManager:
+        manager: PoolManager = stock(*args, **options)
+        if isinstance(manager, ProxyManager):  # A SOCKS manager needs its own pools.
+            manager.pool_classes_by_scheme = _POOLS
+        return manager
+
+    adapter.poolmanager.pool_classes_by_scheme = _POOLS
+    adapter.proxy_manager_for = proxy_manager_for  # type: ignore[method-assign]
