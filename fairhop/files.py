@@ -1,8 +1,9 @@
-"""Reads files as people save them, and writes files whole or not at all."""
+"""Reads text files, and writes files whole or not at all."""
 
-import codecs
+import contextlib
 import errno
 import functools
+import io
 import os
 import secrets
 import stat
@@ -11,7 +12,18 @@ from pathlib import Path
 
 from fairhop.errors import FairhopError
 
-__all__ = ["check_writable", "decode", "make_folder", "read_bytes", "read_text", "write_atomically"]
+__all__ = [
+    "check_writable",
+    "create",
+    "decode",
+    "make_folder",
+    "read_bytes",
+    "read_text",
+    "write_atomically",
+]
+
+_PRIVATE = 0o600
+_ACL = "system.posix_acl_access"
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -32,26 +44,36 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return b"".join(chunks)
 
 
-def decode(raw: bytes) -> str:
-    """Decode UTF-8, UTF-16 with its mark, or else what Windows saves as "ANSI"."""
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
+def decode(raw: bytes, file: str | Path) -> str:
+    """Decode UTF-8 with any line ends. `file` is the name that an error gives."""
     try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+        return io.TextIOWrapper(io.BytesIO(raw), encoding="utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FairhopError(
+            f"{file}, line {line}: the encoding is not UTF-8; save it as UTF-8 "
+            '(in a spreadsheet, as "CSV UTF-8"), or convert it with `iconv -f ENCODING -t UTF-8`'
+        ) from error
 
 
 def read_text(path: Path, limit: int) -> str:
-    """Read a hand-written file, whatever its encoding and line ends."""
-    return decode(read_bytes(path, limit)).replace("\r\n", "\n").replace("\r", "\n")
+    """Read a UTF-8 file of at most `limit` bytes."""
+    return decode(read_bytes(path, limit), path)
 
 
-def make_folder(path: Path) -> None:
+def make_folder(path: Path, *, private: bool = False) -> None:
     try:
-        path.mkdir(parents=True, exist_ok=True)
+        path.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
     except OSError as error:
         raise FairhopError(f"cannot make the folder {path}: {error.strerror}") from error
+
+
+def create(path: Path, *, like: Path | None = None) -> None:
+    """Make an empty file, unless there is one. It is private, or open to the users of `like`."""
+    opener = functools.partial(os.open, mode=_PRIVATE)
+    with contextlib.suppress(FileExistsError), open(path, "xb", opener=opener) as file:
+        if like:
+            _copy_access(like, file.fileno())
 
 
 def check_writable(path: Path) -> None:
@@ -65,29 +87,32 @@ def check_writable(path: Path) -> None:
         raise FairhopError(f"cannot write {path}: {error.strerror}") from error
 
 
-def write_atomically(path: Path, content: bytes, *, keep_readers: bool = False) -> None:
+def write_atomically(
+    path: Path, content: bytes, *, private: bool = True, keep_readers: bool = False
+) -> None:
     """Replace `path`, so that a crash or a full disk leaves the old file as it was.
 
-    It keeps its mode and, if we may set them, its owner and group. With `keep_readers` it is an
-    error to lose those, unless anyone may read it.
+    A new file is closed to other users if it is `private`, and else follows the umask. An old one
+    keeps its mode, its ACL and, if we may set them, its owner and group. With `keep_readers` it is
+    an error to lose those, unless anyone may read it.
     """
     try:
         if path.exists() and not path.is_file():
             path.write_bytes(content)  # A pipe or a device must not be replaced.
         else:
-            _replace(path.resolve(), content, keep_readers)
+            _replace(path.resolve(), content, private, keep_readers)
     except OSError as error:
         raise FairhopError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _replace(path: Path, content: bytes, keep_readers: bool) -> None:
+def _replace(path: Path, content: bytes, private: bool, keep_readers: bool) -> None:
     draft = path.with_name(f".fairhop-{secrets.token_hex(6)}.tmp")
     try:
-        old = path.stat() if path.exists() else None
+        exists = path.exists()
         # Closed to others from the start, if the old file may have been.
-        opener = functools.partial(os.open, mode=0o600 if old else 0o666)
+        opener = functools.partial(os.open, mode=_PRIVATE if private or exists else 0o666)
         with open(draft, "xb", opener=opener) as file:
-            if old and not _copy_access(file.fileno(), old) and keep_readers:
+            if exists and not _copy_access(path, file.fileno()) and keep_readers:
                 raise FairhopError(
                     f"cannot keep the owner and group of {path}, which the scheduler may need to "
                     "read it; run this as its owner or as root"
@@ -100,12 +125,15 @@ def _replace(path: Path, content: bytes, keep_readers: bool) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _copy_access(descriptor: int, old: os.stat_result) -> bool:
-    """Whether all who could read the old file can read the new one."""
-    try:
-        os.fchown(descriptor, old.st_uid, old.st_gid)
-    except OSError:
-        return bool(old.st_mode & stat.S_IROTH)
-    finally:
-        os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
-    return True
+def _copy_access(model: Path, descriptor: int) -> bool:
+    """Open a file to the users of `model`. Returns whether all who read that can read this."""
+    old = model.stat()
+    with contextlib.suppress(OSError):  # Only root gives a file away, but a member sets its group.
+        os.fchown(descriptor, -1, old.st_gid)
+    with contextlib.suppress(OSError):
+        os.fchown(descriptor, old.st_uid, -1)
+    with contextlib.suppress(OSError, AttributeError):  # It has none, or this is not Linux.
+        os.setxattr(descriptor, _ACL, os.getxattr(model, _ACL))
+    os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
+    new = os.fstat(descriptor)
+    return (new.st_uid, new.st_gid) == (old.st_uid, old.st_gid) or bool(old.st_mode & stat.S_IROTH)

@@ -16,6 +16,7 @@ __all__ = [
     "Sections",
     "Settings",
     "check_names",
+    "default_store",
     "defaults",
     "from_sections",
     "list_opts",
@@ -38,9 +39,13 @@ def store_location(settings: Settings, *, existing: bool = False) -> str | None:
     """Where the store is. With `existing`, the default one counts only if it is there."""
     if settings["store"]:
         return str(settings["store"])
-    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-    default = state / "fairhop/store.db"
+    default = default_store()
     return None if existing and not default.exists() else str(default)
+
+
+def default_store() -> Path:
+    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")  # noqa: PTH111
+    return Path(state, "fairhop/store.db")
 
 
 def defaults(**overrides: Any) -> Settings:
@@ -87,7 +92,7 @@ def read_sections(path: Path) -> Sections:
     sections: Sections = {}
     lines = files.read_text(path, _MAX_BYTES).split("\n")
     try:
-        # oslo.config's own parser, fed by us because it cannot read a BOM or UTF-16.
+        # oslo.config's own parser, fed by us because it cannot read a byte-order mark.
         iniparser.BaseParser.parse(cfg.ConfigParser(str(path), sections), lines)
     except iniparser.ParseError as error:
         raise FairhopError(f"{path}, line {error.lineno}: {error.msg}") from error

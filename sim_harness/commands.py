@@ -40,7 +40,7 @@ class ListCommand(Command):
         else:
             rows = ([e["name"], e["title"], e["missing"] or "ready"] for e in entries)
             text = table(["Name", "What it shows", "Status"], rows) + "\n"
-        command.emit(text, parsed_args.output)
+        command.emit(text, parsed_args.output, private=False)
         return Exit.OK
 
 

@@ -42,7 +42,7 @@ def write(folder: Path) -> Path:
     page = render.page(
         "demo.html", cloud=cloud, cluster=cluster, reaping=reaping, runs=runs, left_out=left_out
     )
-    files.write_atomically(folder / "index.html", page.encode())
+    files.write_atomically(folder / "index.html", page.encode(), private=False)
     return folder / "index.html"
 
 
@@ -50,7 +50,7 @@ def _audit(
     noun: str, file: Path, site: snapshot.Site, problems: list[demo_cloud.Problem]
 ) -> _Audit:
     taken = snapshot.Snapshot([site])
-    files.write_atomically(file, snapshot.dumps(taken))
+    files.write_atomically(file, snapshot.dumps(taken), private=False)
     report = audit.run(taken)
     LOG.info("Audited a simulated %s. %s", noun, headline(report))
     found = {(finding.check, finding.subject.id) for finding in report.findings}

@@ -72,7 +72,7 @@ class RunCommand(Command):
             text = render.sheets.claims(entries)
         else:
             text = getattr(render.many, form)(entries) if many else getattr(render.one, form)(first)
-        command.emit(text, args.output)
+        command.emit(text, args.output, private=False)
         _write_files(args, entries)
         return _status(entries)
 
@@ -114,14 +114,14 @@ def _write_files(args: argparse.Namespace, entries: Sequence[sweep.Entry]) -> No
     if args.tables:
         sheets = render.sheets.tables(entries)
         for name, text in sheets.items():
-            files.write_atomically(args.tables / name, text.encode())
+            files.write_atomically(args.tables / name, text.encode(), private=False)
         LOG.info("Wrote %s to %s", count(len(sheets), "table"), args.tables)
     for entry in entries if args.plots else ():
         job = entry.job
         stem = render.sheets.slug(job.label) if job.varied or args.seed[1:] else job.request.name
         for picture in entry.result.pictures if entry.result else ():
             target = args.plots / f"{stem}-{picture.name}.png"
-            files.write_atomically(target, picture.images["png"])
+            files.write_atomically(target, picture.images["png"], private=False)
             LOG.info("Wrote %s", target)
 
 

@@ -64,11 +64,6 @@ def accepted():
     good = text(rule("zoë", hosts=["nœud"]))
     yield "UTF-8", encoded(good)
     yield "UTF-8 with a mark", encoded(good, "utf-8-sig")
-    yield "UTF-16LE", codecs.BOM_UTF16_LE + encoded(good, "utf-16-le")
-    yield "UTF-16BE", codecs.BOM_UTF16_BE + encoded(good, "utf-16-be")
-    yield "half a pair", codecs.BOM_UTF16_LE + encoded(text(rule("\ud83dx")), "utf-16-le")
-    yield "ANSI", encoded(good, "cp1252")
-    yield "a byte that ANSI lacks", encoded(text(rule("@x"))).replace(b"@", b"\x81")
     yield "CRLF", encoded(good.replace(",", ",\r\n\t") + "\r\n")
     yield "escapes", encoded(text(rule("@")).replace("@", r"\uD83D\ude00','name':'\/\n\\\u00e9"))
     yield "nodes as a number", encoded(text(rule(nodes=3)))
@@ -86,7 +81,9 @@ def refused():
         yield repr(content[-8:]), encoded(content)
     yield "two marks", codecs.BOM_UTF8 + encoded(good, "utf-8-sig")
     yield "UTF-16 with no mark", encoded("{}", "utf-16-le")
-    yield "an odd byte", codecs.BOM_UTF16_LE + encoded(text(), "utf-16-le") + b" "
+    yield "UTF-16", codecs.BOM_UTF16_LE + encoded(good, "utf-16-le")
+    yield "Windows-1252", encoded(text(rule("zoë")), "cp1252")
+    yield "half a pair", encoded(text(rule("\ud83dx")))
     tops = {"format": ["x"], "version": [2, "1", 1.0], "salt": ["", 1], "rule": [[]]}
     tops |= {"rules": [None, {}, [1]], "exempt": [[], {"caps": []}, {"cap": "a"}, {"cap": [1]}]}
     for key, values in tops.items():
@@ -111,7 +108,7 @@ def refused():
 def outcome(raw, cluster):
     """A digest of who may use what, with every rule and with the enforced ones. None if refused."""
     try:
-        policy = file.loads(files.decode(raw), "the vector")
+        policy = file.loads(files.decode(raw, "the vector"), "the vector")
     except FairhopError:
         return None
     pools = {

@@ -43,7 +43,7 @@ def _standard_input() -> str:
     raw = sys.stdin.buffer.read(_MAX_BYTES + 1) if sys.stdin else b""
     if len(raw) > _MAX_BYTES:
         raise FairhopError(f"standard input is larger than the limit of {_MAX_BYTES // 2**20} MiB")
-    return files.decode(raw)
+    return files.decode(raw, "standard input")
 
 
 class Question:

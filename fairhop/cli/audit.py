@@ -35,10 +35,10 @@ class AuditCommand(Command):
     def take_action(self, parsed_args: argparse.Namespace) -> Exit:
         report = _audit(parsed_args)
         renderers = plugins.load("renderers")
-        render = renderers[command.chosen_format(parsed_args, renderers)]
-        command.emit(render(report), parsed_args.output)
+        format = command.chosen_format(parsed_args, renderers)
+        command.emit(renderers[format](report), parsed_args.output, private=format != "prometheus")
         if parsed_args.metrics:
-            command.emit(prometheus.render(report), parsed_args.metrics)
+            command.emit(prometheus.render(report), parsed_args.metrics, private=False)
         if parsed_args.output:
             LOG.info("%s Wrote %s", headline(report), parsed_args.output)
         counted = (f for f in report.findings if not (parsed_args.only_new and f.change == "known"))

@@ -218,10 +218,11 @@ def chosen_format(args: argparse.Namespace, formats: Collection[str]) -> str:
     return str(args.format or (suffix if suffix in formats else "text"))
 
 
-def emit(content: str | bytes, output: Path | None) -> None:
+def emit(content: str | bytes, output: Path | None, *, private: bool = True) -> None:
+    """Write to a file or stdout. Another service's input, such as metrics, is not `private`."""
     data = content.encode() if isinstance(content, str) else content
     if output is None or str(output) == "-":
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
     else:
-        files.write_atomically(output, data)
+        files.write_atomically(output, data, private=private)

@@ -47,9 +47,9 @@ class DrfCommand(Command):
         except drf.TooManySteps as error:
             raise FairhopError(f"{question.file}: {error}; use --fluid") from error
         if command.chosen_format(args, _FORMATS) == "json":
-            command.emit(_json(question, allocation, args.fluid), args.output)
+            command.emit(_json(question, allocation, args.fluid), args.output, private=False)
         else:
-            command.emit(_text(question, allocation), args.output)
+            command.emit(_text(question, allocation), args.output, private=False)
         return Exit.OK
 
 

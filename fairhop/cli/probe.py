@@ -88,7 +88,7 @@ class ProbeCommand(Command):
             addresses = {each.address: host for host, each in named.items() if each.address}
             hops = {host: reading.hops for host, reading in named.items()}
             survey.record(origin, hops, hosts.aliases | addresses)
-        emit(topology.dumps(survey.network(LOG.warning), "yaml"), args.output)
+        emit(topology.dumps(survey.network(LOG.warning), "yaml"), args.output, private=False)
         return status
 
 

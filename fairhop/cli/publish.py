@@ -70,10 +70,12 @@ def _publish(args: argparse.Namespace, settings: Settings) -> Exit:
         )
     (site,) = sites
     publication = publish(site, settings)
-    command.emit(facts.dumps(site.label, site.taken_at, publication.contents), args.output)
+    command.emit(
+        facts.dumps(site.label, site.taken_at, publication.contents), args.output, private=False
+    )
     if args.metrics:
         metrics = prometheus.render_publication(site, publication, settings["facts_max_age"])
-        command.emit(metrics, args.metrics)
+        command.emit(metrics, args.metrics, private=False)
     for name, reason in publication.left_out.items():
         LOG.warning("Left out %s, so its plugins are neutral: %s", name, printable(reason))
     if (age := datetime.now(timezone.utc) - site.taken_at) > settings["facts_max_age"]:

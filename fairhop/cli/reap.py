@@ -32,7 +32,7 @@ def _kinds() -> list[str]:
 
 def _write_metrics(outcome: Outcome, args: argparse.Namespace) -> None:
     if args.metrics:
-        command.emit(prometheus.render_reaping(outcome), args.metrics)
+        command.emit(prometheus.render_reaping(outcome), args.metrics, private=False)
 
 
 class _ReapingCommand(Command):

@@ -48,7 +48,7 @@ def edit(
             )
         file.loads(content.decode(), "the changed rules")
         if not dry_run and (before is None or before.policy != policy):
-            files.write_atomically(path, content, keep_readers=True)
+            files.write_atomically(path, content, private=False, keep_readers=True)
     return before, policy
 
 

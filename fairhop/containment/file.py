@@ -57,7 +57,7 @@ def new_policy() -> Policy:
 
 def load(path: Path) -> Saved:
     raw = files.read_bytes(path, MAX_BYTES)
-    return Saved(loads(files.decode(raw), str(path)), hashlib.sha256(raw).hexdigest())
+    return Saved(loads(files.decode(raw, path), str(path)), hashlib.sha256(raw).hexdigest())
 
 
 def loads(text: str, where: str) -> Policy:

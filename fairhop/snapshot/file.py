@@ -47,8 +47,8 @@ def dumps(snapshot: Snapshot) -> bytes:
 def load(path: str | Path) -> Snapshot:
     """Read a saved Snapshot, or raise FairhopError."""
     raw = files.read_bytes(Path(path), _MAX_BYTES)
-    if not raw.isascii():  # Perhaps re-encoded by an editor or a PowerShell redirect.
-        raw = files.decode(raw).encode()
+    if not raw.isascii():  # Decoding a large file takes memory, and changes nothing in ASCII.
+        raw = files.decode(raw, path).encode()
     try:
         header = msgspec.json.decode(raw, type=_Header)
         if header.format != _FORMAT:

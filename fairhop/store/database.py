@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from fairhop import files
+from fairhop import files, settings
 from fairhop.errors import FairhopError
 
 __all__ = ["Database", "StoreError"]
@@ -29,7 +29,8 @@ class Database:
         self._file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         self.name = str(self._file or url.set(query={}).render_as_string(hide_password=True))
         if self._file and writable:
-            files.make_folder(self._file.parent)
+            # A folder that the operator names may also be that of the facts file.
+            files.make_folder(self._file.parent, private=location == str(settings.default_store()))
         elif self._file and not self._file.exists():
             raise StoreError(f"there is no store at {self.name}")
         self._engine = self._connect(url, writable)
@@ -61,7 +62,9 @@ class Database:
         assert self._file
         suffix = hashlib.sha256(purpose.encode()).hexdigest()[:8]
         with self._translated():
-            file = Path(f"{self._file.resolve()}.{suffix}.lock").open("a")  # noqa: SIM115
+            path = Path(f"{self._file.resolve()}.{suffix}.lock")
+            files.create(path, like=self._file)
+            file = path.open("a")
         with file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -94,6 +97,9 @@ class Database:
             options = {"connect_args": waits, "pool_pre_ping": True}
         with self._translated():
             engine = sa.create_engine(url, hide_parameters=True, **options)
+        if file := self._file:
+            # SQLite would make it readable by all. Its journal and WAL files take this one's mode.
+            sa.event.listen(engine, "do_connect", lambda *_: files.create(file.resolve()))
         if not writable:
             rule = "PRAGMA query_only = ON" if self._file else "SET SESSION TRANSACTION READ ONLY"
             sa.event.listen(engine, "connect", lambda raw, _: raw.cursor().execute(rule))
@@ -113,13 +119,13 @@ class Database:
     def _migrate(self) -> None:
         from alembic import command, config
 
-        settings = config.Config()
-        settings.set_main_option("script_location", "fairhop.store:migrations")
+        alembic = config.Config()
+        alembic.set_main_option("script_location", "fairhop.store:migrations")
         for _ in range(_MIGRATION_WAIT_SECONDS * 10):  # Every API worker may start at once.
             with self.lock("migrate") as is_held:
                 if is_held():
-                    with self.transaction() as settings.attributes["connection"]:
-                        command.upgrade(settings, "head")
+                    with self.transaction() as alembic.attributes["connection"]:
+                        command.upgrade(alembic, "head")
                     return
             time.sleep(0.1)
         raise StoreError(f"another process is still migrating the store {self.name}")

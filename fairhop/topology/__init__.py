@@ -20,6 +20,7 @@ __all__ = ["BACKBONE", "FORMATS", "Note", "Reading", "dumps", "load", "read"]
 LOG = logging.getLogger(__name__)
 FORMATS = ("yaml", "csv", "graphml", "slurm", "hadoop")  # Written and read; "ceph" is only read.
 _MAX_BYTES = 16 * 2**20
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,10 @@ def read(path: str | Path) -> Reading:
     """Like `load`, but hands over the format and the reader's remarks, and logs nothing."""
     builder = Builder(str(path))
     try:
-        text = files.read_text(Path(path), _MAX_BYTES)
+        raw = files.read_bytes(Path(path), _MAX_BYTES)
+        if raw.startswith(_WORKBOOKS):
+            raise FairhopError(f"{path} is a workbook or an archive; save the sheet as CSV UTF-8")
+        text = files.decode(raw, path)
         format = recognise(text, builder)
         _module(format).read(text, builder)
         if not builder.places:

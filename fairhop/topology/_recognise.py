@@ -15,12 +15,9 @@ _YAML = re.compile(r"(?i)(version|backbone|regions|racks|routers|links|aliases)\
 _HADOOP = re.compile(r"""["']?[\w:][^\s,;]*(?<!:)[\s,;]+["']?/""")
 _CEPH = re.compile(r'\A\s*\{\s*"(nodes|devices)"\s*:|"(nodes|buckets)"\s*:\s*\[\s*\{')
 _CEPH_TEXT = re.compile(r"(?m)^\s*ID +(CLASS +)?WEIGHT .*TYPE NAME|^# begin crush map")
-_WORKBOOKS = ("PK\x03\x04", "\xd0\xcf\x11\xe0")
 
 
 def recognise(text: str, builder: Builder) -> str:
-    if text.startswith(_WORKBOOKS):
-        raise FairhopError(f"{builder.file} is a workbook or an archive; save the sheet as CSV")
     if _CEPH_TEXT.search(text[: _LINES * _COLUMNS]):
         raise FairhopError(
             f"{builder.file} is a CRUSH tree as text; save that of `ceph osd tree -f json`"

@@ -39,7 +39,9 @@ class Kept:
             return None
 
     def put(self, job: Job, result: Result) -> None:
-        files.write_atomically(self._path(job), msgspec.msgpack.encode(_Version1(result)))
+        files.write_atomically(
+            self._path(job), msgspec.msgpack.encode(_Version1(result)), private=False
+        )
 
     def _path(self, job: Job) -> Path:
         return self._folder / f"{job.request.name}-{job.key}.run"

@@ -269,7 +269,7 @@ def test_a_file_is_submitted_as_written_but_for_what_a_copy_needs(manager, repli
     spec = {"commands": {"command": "run"}, "environment": {"entry": {"key": "A", "value": "b"}}}
     written = {"am-container-spec": spec, "max-app-attempts": 5, "resource": {"memory": 2048}}
     file = write(
-        "a.json", json.dumps(written | {"application-tags": {"tag": "x"}}).encode("utf-16")
+        "a.json", json.dumps(written | {"application-tags": {"tag": "x"}}).encode("utf-8-sig")
     )
     manager.codes = {1: 0}
     assert replicate("--apply", "--queue", "q", what=("--application", file)).status == 0

@@ -164,7 +164,7 @@ class TestWriting:
     )
     def test_what_is_not_understood_is_not_overwritten(self, contain, path, content):
         path.write_bytes(content)
-        assert f"cannot use {path}" in contain("set", "m").error_line
+        assert str(path) in contain("set", "m").error_line
         assert (path.read_bytes(), list(path.parent.iterdir())) == (content, [path])
 
     def test_no_output_overwrites_the_rules(self, contain, path):

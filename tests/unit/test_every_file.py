@@ -93,15 +93,22 @@ def assert_refused(result, kind, cause=""):
     "save",
     [
         lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
-        lambda text: text.encode("utf-16"),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.rstrip().encode(),
     ],
-    ids=["notepad", "powershell", "no-last-newline"],
+    ids=["notepad", "classic-mac", "no-last-newline"],
 )
 def test_it_reads_the_same_however_it_was_saved(read, kind, save):
     clean = read(kind, kind.sample)
     assert clean.status == 0
     assert read(kind, save(kind.sample)) == clean
+
+
+@each(KINDS)
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_in_another_encoding_it_is_refused(read, kind, encoding):
+    result = read(kind, f"{kind.sample}# Zoë\n".encode(encoding))
+    assert_refused(result, kind, "the encoding is not UTF-8; save it as UTF-8")
 
 
 @each(KINDS)

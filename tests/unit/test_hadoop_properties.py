@@ -217,8 +217,7 @@ def test_limits_on_size_and_includes(write, refusal):
     assert "larger than the limit of 16 MiB" in refusal(site() + " " * 16 * 2**20)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_files_as_windows_saves_them(write, encoding):
+def test_files_as_windows_saves_them(write):
     text = '<?xml version="1.0" encoding="UTF-8"?>\n' + site(prop("k", "zoë"))
-    path = write("yarn-site.xml", text.replace("\n", "\r\n").encode(encoding))
+    path = write("yarn-site.xml", text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert read_folder(path.parent).properties.text("k") == "zoë"

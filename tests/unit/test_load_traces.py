@@ -39,7 +39,7 @@ def rumen_job(name="job_1", **more):
         SWIM,
         gzip.compress(SWIM.encode(), mtime=0),
         f"{SWIM}Total\t100\t90\t310\t200\t105",
-        SWIM.replace("\t", ",").replace("\n", ",\r\n").encode("utf-16"),
+        SWIM.replace("\t", ",").replace("\n", ",\r\n").encode("utf-8-sig"),
         "# A day\njob submit gap in shuffle out\n\n" + SWIM.replace("\t", "  ").rstrip(),
     ],
 )

@@ -18,7 +18,7 @@ def document(taken):
     return json.loads(snapshot.dumps(taken))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_saved_snapshot_audits_as_the_live_one(taken, document, write, encoding):
     file = write("s.json", json.dumps(document, indent=1).encode(encoding))
     report = audit.run(snapshot.load(file))

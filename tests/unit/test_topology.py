@@ -70,8 +70,7 @@ def test_a_short_name_must_be_unambiguous(write):
     "save",
     [
         lambda text: text.encode("utf-8-sig"),
-        lambda text: text.encode("utf-16"),
-        lambda text: ("# café\n" + text).encode("cp1252"),
+        lambda text: "# café\n" + text,
         lambda text: text.replace("\n", "\r\n"),
         lambda text: text.replace("  ", "\u00a0\u00a0"),
         lambda text: text.replace("hosts:", "Hosts:").replace("version: 1", 'version: "1.0"'),

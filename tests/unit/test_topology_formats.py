@@ -49,7 +49,6 @@ def graphml(body):
     [
         str,
         lambda text: text.encode("utf-8-sig"),
-        lambda text: text.encode("utf-16"),
         lambda text: text.replace("\n", "\r\n"),
         lambda text: "\n" + text.replace("\n", "\n\n"),
         str.upper,
@@ -92,6 +91,25 @@ def test_a_title_is_passed_over(write, name, title):
 )
 def test_other_spellings_give_the_same_hops(write, text):
     assert host_hops(write("t", text)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("encoding", "racks"),
+    [
+        ("cp1251", ["Ряд 1", "Ряд 2"]),
+        ("shift_jis", ["西館", "松館"]),
+        ("mac_roman", ["Köln", "Málaga"]),
+        ("cp1252", ["Köln", "Málaga"]),
+    ],
+)
+def test_names_are_right_or_the_encoding_is_refused(write, encoding, racks):
+    first, second = f"host,rack\na,{racks[0]}\n", f"b,{racks[1]}\n"
+    network = topology.load(write("t", first + second))
+    assert [*network.around("a"), *network.around("b")] == racks
+    with pytest.raises(FairhopError, match="line 2: the encoding is not UTF-8; save it as"):
+        topology.load(write("t", (first + second).encode(encoding)))
+    with pytest.raises(FairhopError, match="line 3: the encoding is not UTF-8"):
+        topology.load(write("t", first.encode("utf-8-sig") + second.encode(encoding)))
 
 
 def test_an_inventory_gives_kinds_and_addresses():
@@ -207,6 +225,7 @@ def test_the_topology_zoo_gives_the_hops_that_networkx_finds(write, name, format
         (graphml('<node id="a"/>\n<node id="a"/>'), "line 4: 'a' is already a node, on line 3"),
         (graphml('<node id="a"/><edge source="a" target="b"/>'), "line 3: no node has the id 'b'"),
         (graphml("<egde/>"), "line 3: a graph holds nodes and edges, not 'egde'"),
+        (b"\xd0\xcf\x11\xe0\xa1", "save the sheet as CSV"),
         ("PK\x03\x04", "save the sheet as CSV"),
         ("c1 rack1", "line 1: not a topology"),
     ],

@@ -42,7 +42,7 @@ def hops(text, *hosts):
     "save",
     [
         lambda text: text.encode(),
-        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", "\n\n").encode("utf-8-sig"),
         lambda text: "".join(f"    {line}\n" for line in text.splitlines()).encode(),
         lambda text: "".join(f"> {line}\n" for line in text.splitlines()).encode(),

@@ -18,7 +18,7 @@ _MAX_BYTES = 2**29
 
 def read(path: Path) -> list[Job] | list[SizedJob]:
     """A Rumen trace, or a SWIM workload, by what it looks like. In the order of submission."""
-    text = files.decode(_unpacked(path)).replace("\r\n", "\n").replace("\r", "\n")
+    text = files.decode(_unpacked(path), path)
     if text.lstrip().startswith("["):
         raise FairhopError(f"{path} is a JSON list; Rumen writes its jobs one after the other")
     try:

@@ -50,7 +50,7 @@ class CheckCommand(Command):
         findings.sort(key=lambda finding: -finding.severity.rank)
         report = _Report(file, reading.format, checks.counts(reading.network), findings)
         render = json.render if command.chosen_format(parsed_args, _FORMATS) == "json" else _text
-        command.emit(render(report), parsed_args.output)
+        command.emit(render(report), parsed_args.output, private=False)
         return Exit.FINDINGS if command.fails(findings, parsed_args) else Exit.OK
 
 

@@ -43,7 +43,9 @@ class ConvertCommand(Command):
         from fairhop import topology
 
         format = parsed_args.to or _format_of(parsed_args.output)
-        command.emit(topology.dumps(self.network(parsed_args), format), parsed_args.output)
+        command.emit(
+            topology.dumps(self.network(parsed_args), format), parsed_args.output, private=False
+        )
         return Exit.OK
 
     def network(self, args: argparse.Namespace) -> "Network":

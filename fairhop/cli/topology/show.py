@@ -29,8 +29,8 @@ class ShowCommand(Command):
         command.guard_inputs(output, topology=parsed_args.file)
         network = topology.load(parsed_args.file)
         if format == "text":
-            command.emit(tree.render(network), output)
+            command.emit(tree.render(network), output, private=False)
         else:
             draw = drawing.svg if format == "svg" else drawing.html
-            command.emit(draw(network, Path(parsed_args.file).name), output)
+            command.emit(draw(network, Path(parsed_args.file).name), output, private=False)
         return Exit.OK

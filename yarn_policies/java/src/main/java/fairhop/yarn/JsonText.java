@@ -1,9 +1,7 @@
 package fairhop.yarn;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,21 +23,12 @@ final class JsonText {
     return text;
   }
 
-  /** UTF-8, UTF-16 with its mark, or else what Windows saves as "ANSI". */
-  private static String decode(byte[] raw) {
-    ByteBuffer bytes = ByteBuffer.wrap(raw);
-    char mark = raw.length < 2 ? 0 : bytes.getChar();
-    if (mark == 0xFEFF || mark == 0xFFFE) {
-      // Java's decoder would drop the character after half a surrogate pair, and Python's does not.
-      bytes.order(mark == 0xFEFF ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
-      String text = bytes.asCharBuffer().toString().replaceAll("\\p{Cs}", "\uFFFD");
-      return raw.length % 2 == 0 ? text : text + '\uFFFD';
-    }
+  private static String decode(byte[] raw) throws BadFile {
     try {
       String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(raw)).toString();
       return text.startsWith("\uFEFF") ? text.substring(1) : text;
     } catch (CharacterCodingException notUtf8) {
-      return new String(raw, Charset.forName("windows-1252"));
+      throw new BadFile("the encoding is not UTF-8; save it as UTF-8");
     }
   }
 
