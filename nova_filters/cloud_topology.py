@@ -9,7 +9,7 @@ from fairhop.audit import Finding, Severity, Subject
 from fairhop.errors import FairhopError
 from fairhop.policy.distance import Kind, Network
 from fairhop.snapshot import NODES, TENANTS, Node, NodeKind, SectionKey, Site
-from fairhop.topology import BACKBONE
+from fairhop.topology import BACKBONE, regions_above
 from fairhop.words import count, did_you_mean, printable, quoted, some
 from nova_filters.atlas import place_of_host
 from nova_filters.sections import AGGREGATES, HYPERVISORS, SERVERS, Aggregate
@@ -52,12 +52,7 @@ def of_project(site: Site, network: Network, project: str) -> tuple[Network, lis
     owner, place_of = _project_id(site, project), _places(site, network)
     places, links, left_out = {BACKBONE: Kind.ROUTER}, [], []
     aliases: dict[str, str] = {}
-    region_of = {
-        rack: region
-        for *ends, _ in network.links
-        for rack, region in (ends, ends[::-1])
-        if (network.places[rack], network.places[region]) == (Kind.RACK, Kind.REGION)
-    }
+    region_of = regions_above(network)
     for server in _whole(site, SERVERS):
         if server.project != owner or server.is_soft_deleted:
             continue

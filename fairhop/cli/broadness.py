@@ -71,7 +71,7 @@ class BroadnessCommand(Command):
             )
         else:
             text = paragraph(meaning) + "\n"
-        command.emit(text, args.output)
+        command.emit(text, args.output, private=False)
         return Exit.OK
 
 

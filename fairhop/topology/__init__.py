@@ -13,9 +13,10 @@ from fairhop.policy.distance import Network
 from fairhop.topology._builder import Builder, Note
 from fairhop.topology._names import BACKBONE
 from fairhop.topology._recognise import recognise
+from fairhop.topology._shape import regions_above
 from fairhop.words import printable, quoted
 
-__all__ = ["BACKBONE", "FORMATS", "Note", "Reading", "dumps", "load", "read"]
+__all__ = ["BACKBONE", "FORMATS", "Note", "Reading", "dumps", "load", "read", "regions_above"]
 
 LOG = logging.getLogger(__name__)
 FORMATS = ("yaml", "csv", "graphml", "slurm", "hadoop")  # Written and read; "ceph" is only read.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from fairhop.errors import FairhopError
 from fairhop.policy.distance import Kind, Network
-from fairhop.topology import _kinds, _names, _paths, _ranges
+from fairhop.topology import _csv_inventory, _kinds, _names
 from fairhop.topology._builder import Builder
 from fairhop.topology._csv_table import Row, read_rows, write_rows
 from fairhop.topology._shape import Forest, aliases_by_place, neighbours
@@ -17,62 +17,7 @@ __all__ = ["read", "write"]
 
 def read(text: str, builder: Builder) -> None:
     rows = read_rows(text, builder)
-    (_read_inventory if "host" in rows[0].cells else _read_links)(rows, builder)
-
-
-def _read_inventory(rows: list[Row], builder: Builder) -> None:
-    regions: dict[str, str] = {}
-    for row in rows:
-        if row["rack"] and row["region"]:
-            first = regions.setdefault(_names.key(row["rack"]), row["region"])
-            if _names.key(first) != _names.key(row["region"]):
-                regions[_names.key(row["rack"])] = ""  # Each region has a rack of this name.
-    lines: dict[_paths.Path, int] = {}
-    machines: list[tuple[str, _paths.Path, int]] = []
-    for row in rows:
-        if names := _add_machines(row, builder):
-            path = _path(row, regions, builder)
-            lines.setdefault(path, row.line)
-            machines += [(name, path, row.line) for name in names]
-    switches = _paths.add_switches(lines, [*builder.places, *builder.aliases], builder)
-    for name, path, line in machines:
-        builder.link(name, switches[path], line)
-    for row in rows:
-        if row["region"] and not row["rack"] and (row["region"],) in switches:
-            builder.places[switches[row["region"],]] = Kind.REGION
-
-
-def _add_machines(row: Row, builder: Builder) -> list[str]:
-    kind = _kinds.named(row["kind"], row["role"], builder, row.line) or Kind.HOST
-    if kind.forwards or not row["host"]:
-        builder.note(row.line, "this row names no machine, and is left out", is_doubt=True)
-        return []
-    names = [row["host"]]
-    if "[" in row["host"] or "," in row["host"]:
-        names = _ranges.expand(row["host"], builder, row.line)
-    for name in names:
-        builder.add(name, kind, row.line)
-        for alias in _kinds.split_aliases(row["aliases"], kind):
-            builder.alias(alias, name, row.line)
-    return names
-
-
-def _path(row: Row, regions: dict[str, str], builder: Builder) -> _paths.Path:
-    rack, region = row["rack"], row["region"]
-    if not rack and not region:
-        builder.fail(row.line, f"{quoted(row['host'])} has no rack; fill in each row's cell")
-    if not region:  # A merged cell is saved in its first row only.
-        region = regions.get(_names.key(rack), "")
-        if regions and not region:
-            text = f"rack {quoted(rack)} has no region, so it hangs on the backbone"
-            builder.note(row.line, text, is_doubt=True)
-    elif not rack and regions and not row["kind"]:
-        text = f"{quoted(row['host'])} has no rack, so it hangs on its region"
-        builder.note(row.line, text, is_doubt=True)
-    steps = _paths.split(rack, builder, row.line) if rack.startswith("/") else (rack,)
-    if region and steps[1:] and steps[0].lower() == region.lower():
-        return steps
-    return tuple(step for step in (region, *steps) if step)
+    (_csv_inventory.read if "host" in rows[0].cells else _read_links)(rows, builder)
 
 
 def _read_links(rows: list[Row], builder: Builder) -> None:

@@ -15,14 +15,16 @@ COLUMNS = {
         "nodename nodes server servername machine device devicename name fqdn ip ipaddress address",
         "rack": "rack rackname rackid racks rackno racknumber rackpath cabinet switch switchname "
         "leaf tor torswitch",
-        "region": "region regionname site sitename datacenter datacentre dc zone "
-        "availabilityzone az",
+        "region": "region regionname",
+        "site": "site sitename datacenter datacentre dc zone availabilityzone az",
+        "location": "location locationname rackgroup room hall datahall",
         "from": "from source src start",
         "to": "to target destination dst end",
         "cost": "cost hops",
         "kind": "kind",
-        "role": "role type",
-        "aliases": "aliases alias fqdn ip ips ipaddress ipv4 ipv6 primaryip address addresses",
+        "role": "role devicerole type",
+        "aliases": "aliases alias fqdn ip ips ipaddress ipv4 ipv6 primaryip address addresses "
+        "ipv4address ipv6address primaryip4 primaryip6 primaryipv4 primaryipv6",
     }.items()
 }
 _LINES, _LONGEST = 100, 10_000
@@ -58,8 +60,8 @@ def _columns(words: list[str]) -> dict[str, list[int]]:
         role: [index for name in names for index, each in enumerate(words) if each == name]
         for role, names in COLUMNS.items()
     }
-    if found["host"] and (found["rack"] or found["region"]):
-        roles = ["host", "rack", "region"]
+    if found["host"] and (found["rack"] or found["region"] or found["site"]):
+        roles = ["host", "rack", "region", "site", "location"]
     elif found["from"] and found["to"]:
         roles = ["from", "to", "cost"]
     else:

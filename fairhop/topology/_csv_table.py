@@ -58,6 +58,8 @@ def _check_titles(header: Header, builder: Builder) -> None:
     known = {word(header.titles[index]) for index in used}
     unused = [title for i, title in enumerate(header.titles) if i not in used and word(title)]
     missing = [role for role in ("rack", "region", "cost") if header.columns.get(role) == []]
+    if "region" in missing and header.columns["site"]:
+        missing.remove("region")
     if any(word(header.titles[i]) in COLUMNS["aliases"] for i in header.columns.get("host", ())):
         missing.append("host")  # Addresses stand in for it.
     for title in unused:

@@ -7,7 +7,7 @@ from fairhop.topology import _names
 from fairhop.topology._builder import Builder
 from fairhop.words import did_you_mean, quoted
 
-__all__ = ["GUESSED", "guess", "named", "split_aliases"]
+__all__ = ["GUESSED", "guess", "is_equipment", "named", "split_aliases"]
 
 GUESSED = (
     "where no kind is given, a place with one link is a host and any other a router, "
@@ -24,7 +24,13 @@ _WORDS = {
     }.items()
     for word in words.split(",")
 }
-_NOTHING = ("", "-", "--", "n/a", "#n/a", "na", "none", "null")
+_ROLE_WORDS = re.compile(
+    r"\b(?:(?P<equipment>(?:console|terminal) server|switch|router|firewall|leaf|spine|tor"
+    r"|balancer|access point|modem|console|pdu|ups|ats|power (?:distribution|strip|supply)"
+    r"|(?:patch)?panel|odf|cable manage(?:r|ment)|blank(?:ing)?|shelf|chassis|enclosure|sensor)"
+    r"|server|host|node|hypervisor|worker|compute)(?:e?s)?\b"
+)
+_NOTHING = ("", "-", "--", "n/a", "#n/a", "na", "none", "null", "\u2014")
 
 
 def named(kind: str, role: str, builder: Builder, line: int) -> Kind | None:
@@ -33,6 +39,12 @@ def named(kind: str, role: str, builder: Builder, line: int) -> Kind | None:
         hint = did_you_mean(kind.lower(), _WORDS) or " (host, storage, rack, region or router)"
         builder.fail(line, f"{quoted(kind)} is not a kind of place{hint}")
     return _WORDS.get((kind or role).lower())
+
+
+def is_equipment(role: str) -> bool:
+    """Whether a role is that of no computer. The last word that we know decides."""
+    words = list(_ROLE_WORDS.finditer(re.sub(r"[\W_]+", " ", role.lower())))
+    return bool(words and words[-1]["equipment"])
 
 
 def guess(name: str, neighbours: int) -> Kind:

@@ -8,7 +8,7 @@ from fairhop.topology import _names
 from fairhop.topology._builder import Builder
 from fairhop.words import quoted
 
-__all__ = ["MAX_DEPTH", "Path", "add_switches", "join", "split"]
+__all__ = ["MAX_DEPTH", "Path", "add_switches", "join", "key", "split"]
 
 MAX_DEPTH = 20
 Path = tuple[str, ...]
@@ -35,17 +35,20 @@ def add_switches(
     first: dict[Path, tuple[Path, int]] = {}
     for path, line in lines.items():
         for end in range(1, len(path) + 1):
-            first.setdefault(_key(path[:end]), (path[:end], line))
-    uses = Counter([_names.BACKBONE, *(key[-1] for key in first), *map(_names.key, machines)])
-    parents = {key[:-1] for key in first}
+            first.setdefault(key(path[:end]), (path[:end], line))
+    uses = Counter([_names.BACKBONE, *(steps[-1] for steps in first), *map(_names.key, machines)])
+    parents = {steps[:-1] for steps in first}
     names: dict[Path, str] = {(): builder.backbone()} if lines else {}
-    for key, (path, line) in first.items():
-        kind = Kind.RACK if key not in parents else Kind.REGION if len(key) == 1 else Kind.ROUTER
-        name = path[-1] if uses[key[-1]] == 1 else join(path)
-        names[key] = builder.add(name, kind, line)
-        builder.link(name, names[key[:-1]], line)
-    return {path: names[_key(path)] for path in lines}
+    for steps, (path, line) in first.items():
+        kind = (
+            Kind.RACK if steps not in parents else Kind.REGION if len(steps) == 1 else Kind.ROUTER
+        )
+        name = path[-1] if uses[steps[-1]] == 1 else join(path)
+        names[steps] = builder.add(name, kind, line)
+        builder.link(name, names[steps[:-1]], line)
+    return {path: names[key(path)] for path in lines}
 
 
-def _key(path: Path) -> Path:
+def key(path: Iterable[str]) -> Path:
+    """Equal for two spellings of one path."""
     return tuple(map(_names.key, path))

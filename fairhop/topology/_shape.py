@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from fairhop.policy.distance import Kind, Network
 from fairhop.topology._names import BACKBONE
 
-__all__ = ["Forest", "aliases_by_place", "neighbours"]
+__all__ = ["Forest", "aliases_by_place", "neighbours", "regions_above"]
 
 _RANKS = {Kind.RACK: 0, Kind.REGION: 1, Kind.ROUTER: 2}
 
@@ -82,3 +82,17 @@ class Forest:
                     steps[peer], came_from[peer] = steps[name] + 1, name
                     queue.append(peer)
         return steps
+
+
+def regions_above(network: Network) -> dict[str, str]:
+    """The nearest region above each switch that is in one."""
+    forest = Forest(network)
+    regions: dict[str, str] = {}
+    for name in forest.depth:
+        parent = forest.parent.get(name)
+        if parent and network.places[name] is not Kind.REGION:
+            if network.places[parent] is Kind.REGION:
+                regions[name] = parent
+            elif parent in regions:
+                regions[name] = regions[parent]
+    return regions

@@ -1,4 +1,4 @@
-"""Slurm's topology.conf, for its tree and block plugins."""
+"""Slurm's trees and blocks, from topology.conf or `scontrol show topology`."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,14 +14,16 @@ from fairhop.words import did_you_mean, quoted, some
 
 __all__ = ["read", "write"]
 
-_KEYS = {
-    key.lower(): key
-    for key in ("SwitchName", "Switches", "Nodes", "LinkSpeed", "BlockName", "BlockSizes")
-}
+_WRITTEN = ("SwitchName", "Switches", "Nodes", "LinkSpeed", "BlockName", "BlockSizes")
+_SHOWN = ("Level", "BlockIndex", "BlockSize", "AggregatedBlock")  # Only scontrol has these.
+_KEYS = {key.lower(): key for key in (*_WRITTEN, *_SHOWN)}
 _UNUSED = {
     "LinkSpeed": "LinkSpeed is not used: every link is one hop",
     "BlockSizes": "BlockSizes is not used: each block is a rack on the backbone",
+    "AggregatedBlock": "AggregatedBlock is not used: each block is a rack on the backbone",
 }
+_IS_SHOWN = re.compile(r"(?i)\s(level|blockindex)=")
+_SHOWN_EMPTY = re.compile(r"(?i)\s(nodes|switches)=(\(null\))?(?=\s+\w+=|$)")
 _PAIR = re.compile(r'\s*(\w+)\s*=\s*(?:"([^"]*)"|([^\s=]+))(?=\s|$)')
 _FORBIDDEN = re.compile(r"[^\w.:@/+-]")
 _LONGEST_SWITCH_NAME = 64
@@ -89,9 +91,11 @@ def _entries(text: str, builder: Builder) -> Iterator[_Entry]:
         fields = _fields(content, builder, line)
         for key in fields.keys() & unused.keys():
             builder.note(line, unused.pop(key))
+        if fields.get("Level", "0") != "0":
+            fields.pop("Nodes", None)  # All that are below it, and no links.
         if name := fields.get("SwitchName") or fields.get("BlockName"):
             yield _Entry(line, name, fields)
-        elif [*fields] != ["BlockSizes"]:
+        elif [*fields] != ["BlockSizes"] and "AggregatedBlock" not in fields:
             builder.fail(line, "expected SwitchName= or BlockName=; a line that goes on ends in \\")
 
 
@@ -110,6 +114,8 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 def _fields(content: str, builder: Builder, line: int) -> dict[str, str]:
     fields: dict[str, str] = {}
     position = 0
+    if _IS_SHOWN.search(content):
+        content = _SHOWN_EMPTY.sub("", content)
     while position < len(content):
         pair = _PAIR.match(content, position)
         if not pair:
@@ -123,6 +129,8 @@ def _fields(content: str, builder: Builder, line: int) -> dict[str, str]:
         if _KEYS[word] in fields:
             builder.fail(line, f"{_KEYS[word]} is given twice")
         fields[_KEYS[word]] = pair[2] or pair[3] or ""
+    if fields.get("Level", "0") != "0" and "Nodes" in fields and "Switches" not in fields:
+        builder.fail(line, "a switch above Level=0 needs Switches=; is the line cut short?")
     return fields
 
 

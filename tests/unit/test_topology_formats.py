@@ -22,6 +22,11 @@ TEXTS = {
     "slurm": "SwitchName=core Switches=east,west\nSwitchName=east Switches=e[1-2]\n"
     "SwitchName=west Switches=w1\nSwitchName=e1 Nodes=c[01-02]\n"
     "SwitchName=e2 Nodes=c03\nSwitchName=w1 Nodes=c04\n",
+    "slurm scontrol": "SwitchName=core Level=2 LinkSpeed=1 Nodes=c[01-04] Switches=east,west\n"
+    "SwitchName=e1 Level=0 LinkSpeed=1 Nodes=c[01-02]\nSwitchName=e2 Level=0 Nodes=c03\n"
+    "SwitchName=w1 Level=0 LinkSpeed=1 Nodes=c04 \nSwitchName=w2 Level=0 LinkSpeed=1 Nodes=\n"
+    "SwitchName=east Level=1 LinkSpeed=1 Nodes=c[01-03] Switches=e[1-2]\n"
+    "SwitchName=west Level=1 LinkSpeed=1 Nodes=c04 Switches=w[1-2]\n",
     "hadoop": "c01 /east/e1\nc02\t/east/e1\nc03 /east/e2\nc04 /west/w1\n",
     "csv": "host,rack,region\nc01,e1,east\nc02,e1,east\nc03,e2,east\nc04,w1,west\n",
     "csv links": "from,to\n" + "".join(f"{a},{b}\n" for a, b in PAIRS),
@@ -138,6 +143,18 @@ def test_slurm_blocks_are_racks(write):
     assert [(note.line, note.text.split()[0]) for note in reading.notes] == [(3, "BlockSizes")]
 
 
+def test_scontrol_shows_the_same_blocks(write):
+    text = (
+        "BlockName=a BlockIndex=0 Nodes=n[1-2] BlockSize=2\n"
+        "BlockName=b BlockIndex=1 Nodes=n[3-4] BlockSize=2\n"
+        "BlockName=c BlockIndex=2 Nodes= BlockSize=2\nBlockName=d BlockIndex=3 Nodes=(null)\n"
+        "AggregatedBlock=a,b BlockIndex=4 Nodes=n[1-4] BlockSize=4\n"
+    )
+    network = topology.load(write("t", text))
+    assert hops(network, "n1", "n2", "n3") == [0, 2, 4]
+    assert list(network.places.values()).count(Kind.HOST) == 4
+
+
 def test_twin_switches_may_share_all_their_nodes(write, caplog):
     network = topology.load(write("t", "SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n1,n2"))
     assert network.around("n1") == {"a", "b"}
@@ -200,6 +217,7 @@ def test_the_topology_zoo_gives_the_hops_that_networkx_finds(write, name, format
         ("SwitchName=a Nodes=n[3-1]", "line 1: '3-1' is not a number or a rising range"),
         ("SwitchName=a Nodes=n[0-999999999999]", "line 1: .* more than 100,000 names"),
         ("SwitchName=a Nodes=a[0-999]b[0-999]c[0-999]", "line 1: .* more than 100,000 names"),
+        ("SwitchName=a Level=1 LinkSpeed=1 Nodes=n[1-2]", "line 1: .*cut short"),
         ("RingName=a Nodes=n1", "line 1: ring topologies"),
         ("SwitchName=a Nodes=n1\nInclude more.conf", "line 2: Include is not followed"),
         ("a /r\nb /r\nA /s", "line 3: 'A' is already a host, on line 1"),

@@ -15,6 +15,9 @@ _MACHINE = re.compile(r"(?:AS\S+\s+)?(?P<name>[^\s(]+)(?:\s+\((?P<address>[^\s)]
 _MTR_FIGURES = re.compile(r"\s\d+[.,]\d+%?\s+\d+(?:\s|$)")
 _MTR_COLUMNS = (25, 28)  # Where mtr cuts a name without --report-wide; the second is with -z.
 _TRACEROUTE = re.compile(r"(\d{1,3})\s+(\*(?:\s.*)?|\S+(?:\s+[(\[<]\S*)*\s+[\d.,]+\s*ms\b.*)$")
+# An AS number or path, before the name on BSD and after it on Linux; and the count of --back.
+_REMARK = re.compile(r"(?i)(?<=\s)(?:\[(?:AS[^\[\]]*|[\d, ]+|\*|!!)\]|'-\d+')(?=\s)")
+_BARE_NAME = re.compile(r"(?<!\S)(?!ms\s)([A-Za-z][\w.-]*)\s+[\d.,]+\s+ms\b(?:\s+(!\S*))?")
 _MARK = re.compile(r"(?<=\s)!\S*")
 
 
@@ -26,7 +29,7 @@ def hop(line: str) -> tuple[int, list[Answer], bool] | None:
         _MTR_FIGURES.search(line) or "???" in line
     ):
         read = _mtr
-    elif match := _TRACEROUTE.match(line):
+    elif match := _TRACEROUTE.match(_REMARK.sub("", line)):
         read = _traceroute
     else:
         return None
@@ -40,6 +43,9 @@ def _traceroute(ttl: int, text: str) -> Iterator[Answer]:
     parsed = traceroute.parse(f" {ttl}  {spaced}", quiet=True)  # type: ignore[no-untyped-call]
     for entry in parsed["hops"]:
         yield from _probes(entry)
+    # BSD's traceroute6 gives a name without its address, which jc drops.
+    for bare in _BARE_NAME.finditer(spaced):
+        yield Answer(ttl, bare[1], mark=bare[2])
 
 
 def _probes(entry: dict[str, Any]) -> Iterator[Answer]:
