@@ -36,6 +36,8 @@ _VERSIONS: dict[str, dict[str, Any]] = {
     VOLUME: {},
 }
 _SERVER_LIST = "/servers/detail"
+# Xena has this too. It gives the reader role each server's hostname.
+_SERVERS_VERSION: dict[str, Any] = {"microversion": "2.90"}
 _CONNECT_SECONDS = 10
 _RETRIES = 2
 _REST_SECONDS = 10  # For so long a dead service is not tried again: there may be 20,000 calls.
@@ -107,6 +109,7 @@ class Connection:
                 path,
                 method,
                 params=dict(query),
+                **(_SERVERS_VERSION if path.startswith("/servers") else {}),
                 json=body,
                 connect_retries=retries,
                 status_code_retries=retries,

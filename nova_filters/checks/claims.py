@@ -137,7 +137,9 @@ class DuplicateServerCheck(ServerCheck):
         for group in (group for group in alike.values() if len(group) > 1):
             for first, second in itertools.pairwise(sorted(group, key=lambda s: s.created_at)):
                 gap = second.created_at - first.created_at
-                if first.reservation == second.reservation or gap > _RETRY_WINDOW:
+                # The reader role sees no reservation, but Nova numbers a multi-create's names.
+                together = first.reservation and first.reservation == second.reservation
+                if together or gap > _RETRY_WINDOW:
                     continue
                 if first.id in claimed or not _CLAIMING_TAGS.isdisjoint(first.tags):
                     continue

@@ -26,7 +26,7 @@ from fairhop.settings import Settings
 from fairhop.snapshot import Site, Snapshot
 from fairhop.store import Case, Store
 from fairhop.words import quoted
-from nova_filters.api.client import ApiError, Reader, Transport
+from nova_filters.api.client import ApiError, Transport
 from nova_filters.checks import allocations, claims, deletions, kinds, servers
 from nova_filters.checks.requested import RequestedCheck
 from nova_filters.reaper import closeup, ladder
@@ -36,6 +36,7 @@ from nova_filters.source import recollection
 from nova_filters.source.collector import collect
 from nova_filters.source.consumers import read_allocations
 from nova_filters.source.former import trace
+from nova_filters.source.host_ids import HostNamingReader
 from nova_filters.source.hosts import read_services
 from nova_filters.source.servers import read_server
 from nova_filters.source.stored import fresh_inventory
@@ -82,7 +83,7 @@ class OpenStackTarget(Target):
         now: Callable[[], datetime] = lambda: datetime.now(timezone.utc),
     ) -> None:
         self._cloud, self._store, self._settings, self._now = cloud, store, settings, now
-        self._api, self._steps = Reader(cloud), Steps(cloud)
+        self._api, self._steps = HostNamingReader(cloud), Steps(cloud)
         self.identity, self.user = cloud.identity, cloud.user
         self._survey = Site(PLATFORM, cloud.name, cloud.region, now())
         self._past = recollection.Recollection()

@@ -14,6 +14,7 @@ from nova_filters.api.client import Reader, Transport
 from nova_filters.sections import FailedBoot, Server, Service
 from nova_filters.source import consumers, former, hosts, layout, placement, projects, stored
 from nova_filters.source.failed_boots import read_deleted_boots
+from nova_filters.source.host_ids import HostNamingReader
 from nova_filters.source.recollection import Recollection
 from nova_filters.source.servers import read_actions, read_servers
 
@@ -36,7 +37,8 @@ def collect(
     for_leaks: bool = False,
 ) -> Site:
     """With `for_leaks`, what no leak depends on is not read."""
-    api, workers, past = Reader(transport), settings["api_concurrency"], past or Recollection()
+    api = HostNamingReader(transport)
+    workers, past = settings["api_concurrency"], past or Recollection()
     site = Site(sections.PLATFORM, name, region, now or datetime.now(timezone.utc))
     LOG.debug("Reading %s", site.label)
 

@@ -10,7 +10,7 @@ from nova_filters.api.client import COMPUTE, Reader
 from nova_filters.sections import Hypervisor, Service
 from nova_filters.source.placement import Tree
 
-__all__ = ["read_nodes", "read_services"]
+__all__ = ["read_hypervisors", "read_nodes", "read_services"]
 
 _UNKNOWN_SERVICE = Service(host="")
 
@@ -38,7 +38,7 @@ def read_nodes(
     api: Reader, services: Reading[Service], trees: Reading[Tree]
 ) -> tuple[Reading[Node], Reading[Hypervisor]]:
     # With a cell down Nova answers this with a 500, so it is not asked.
-    hypervisors = Reading(gaps=services.gaps) if services.gaps else _read_hypervisors(api)
+    hypervisors = Reading(gaps=services.gaps) if services.gaps else read_hypervisors(api)
     nodes: Reading[Node] = Reading(gaps=[*hypervisors.gaps, *trees.gaps])
     for uuid, tree in trees.found.items():
         kind, host = NodeKind.SHARED if tree.shared else NodeKind.OTHER, None
@@ -91,7 +91,7 @@ def _as_weighed(raw: shapes.Hypervisor, tree: Tree | None) -> Hypervisor:
     )
 
 
-def _read_hypervisors(api: Reader) -> Reading[shapes.Hypervisor]:
+def read_hypervisors(api: Reader) -> Reading[shapes.Hypervisor]:
     """Pages until nothing is new: Nova drops the link from a page on which it skipped a node."""
     hypervisors: Reading[shapes.Hypervisor] = Reading()
     with hypervisors.attempt("list hypervisors"):

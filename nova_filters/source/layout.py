@@ -9,6 +9,10 @@ from nova_filters.sections import AGGREGATES, FLAVORS, VOLUMES, Aggregate, Flavo
 
 __all__ = ["put_layout"]
 
+_ONLY_ADMINISTRATORS = (
+    "volumes were not read: Cinder lists other projects' volumes only to an administrator"
+)
+
 
 def put_layout(site: Site, api: Reader, settings: Settings) -> None:
     """No check needs the first two, so a refusal of them leaves an audit complete."""
@@ -25,10 +29,12 @@ def put_layout(site: Site, api: Reader, settings: Settings) -> None:
         site.put(FLAVORS, map(_flavor, flavors))
     except ApiError as error:
         site.put_not_configured(FLAVORS, f"could not list the flavors: {error}")
-    if settings["volume_places"]:
-        _read_volumes(api).save(site, VOLUMES)
-    else:
+    if not settings["volume_places"]:
         site.put_not_configured(VOLUMES, "volumes were not read, as volume_places was not set then")
+    elif (volumes := _read_volumes(api)) is None:
+        site.put_not_configured(VOLUMES, _ONLY_ADMINISTRATORS)
+    else:
+        volumes.save(site, VOLUMES)
 
 
 def _flavor(raw: shapes.Flavor) -> Flavor:
@@ -44,9 +50,24 @@ def _flavor(raw: shapes.Flavor) -> Flavor:
     )
 
 
-def _read_volumes(api: Reader) -> Reading[Volume]:
+def _is_cinder_administrator(api: Reader) -> bool:
+    """To anyone else Cinder lists only their own project's volumes, and does not say so. Whatever
+    its policy, it lists its services only for a caller to whom it lists every volume."""
+    try:
+        api.get(VOLUME, "/os-services", dict, binary="cinder-volume")
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        return False
+    return True
+
+
+def _read_volumes(api: Reader) -> Reading[Volume] | None:
+    """None if Cinder keeps other projects' volumes from these credentials."""
     volumes: Reading[Volume] = Reading()
     with volumes.attempt("list volumes"):
+        if not _is_cinder_administrator(api):
+            return None
         for raw in api.each("/volumes/detail", "volumes", shapes.Volume, VOLUME, all_tenants="1"):
             volumes.found[raw.id] = Volume(
                 id=raw.id,

@@ -141,6 +141,10 @@ class ModelApi:
     def _flavors(self, call: _Call) -> Any:
         return self._page(call, "flavors", self.cloud.flavors, dict)
 
+    @_route("GET", VOLUME, "/os-services")
+    def _volume_services(self, call: _Call) -> Any:
+        return {"services": []}
+
     @_route("GET", VOLUME, "/volumes/detail")
     def _volumes(self, call: _Call) -> Any:
         return self._page(call, "volumes", self.cloud.volumes, dict)

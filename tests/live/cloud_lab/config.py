@@ -149,7 +149,6 @@ def _write_cinder():
         },
         database={"connection": database_url("cinder")},
         oslo_concurrency={"lock_path": STATE / "cinder"},
-        oslo_policy=_reader_policy("cinder"),
         nova=_SERVICE_USER,
         keystone_authtoken=_AUTHTOKEN,
     )
