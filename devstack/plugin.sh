@@ -6,6 +6,21 @@ source "$FAIRHOP_DIR/devstack/nova.sh"
 
 FAIRHOP_DATA_DIR=$DATA_DIR/fairhop
 
+# This machine's name in Nova.
+function fairhop_nova_host {
+    local host
+    host=$(iniget "$NOVA_CONF" DEFAULT host)
+    echo "${host:-$(hostname)}"
+}
+
+function fairhop_compute_hosts {
+    if [[ ${VIRT_DRIVER:-} == fake ]]; then # Devstack numbers its fake hosts.
+        seq -s ', ' -f "$HOSTNAME%g" "$NUMBER_FAKE_NOVA_COMPUTE"
+    else
+        fairhop_nova_host
+    fi
+}
+
 function fairhop_starter_topology {
     cat <<TOPOLOGY
 # Where each compute host and storage node is. nova-scheduler rereads this when it changes.
@@ -15,7 +30,7 @@ regions:
   ${REGION_NAME:-RegionOne}:
     racks:
       rack-1:
-        hosts: [$(hostname)]
+        hosts: [$(fairhop_compute_hosts)]
         storage: [storage-1]
 TOPOLOGY
 }
@@ -40,6 +55,14 @@ function fairhop_follow_nova {
     iniset "$1" fairhop "$2" "$(iniget "$NOVA_CONF" fairhop "$2")"
 }
 
+function fairhop_install {
+    setup_develop "$FAIRHOP_DIR" "$FAIRHOP_EXTRAS"
+    # Devstack's venv is on nobody's PATH, so it links its own commands in the same way.
+    if [[ ${GLOBAL_VENV:-} == True ]]; then
+        sudo ln -sf "$DEVSTACK_VENV/bin/fairhop" "$FAIRHOP_LINK"
+    fi
+}
+
 function fairhop_configure_nova {
     fairhop_each_path fairhop_set_default "$NOVA_CONF"
     if is_service_enabled n-sch; then
@@ -56,14 +79,18 @@ function fairhop_create_files {
         mv -T --backup=numbered "$FAIRHOP_DATA_DIR" "$FAIRHOP_DATA_DIR.previous"
     fi
     mkdir -p "$FAIRHOP_DATA_DIR" "$(dirname "$FAIRHOP_TOPOLOGY_FILE")"
-    [[ -e $FAIRHOP_TOPOLOGY_FILE ]] || fairhop_starter_topology >"$FAIRHOP_TOPOLOGY_FILE"
+    FAIRHOP_STARTER=$(fairhop_starter_topology)
+    [[ -e $FAIRHOP_TOPOLOGY_FILE ]] || echo "$FAIRHOP_STARTER" >"$FAIRHOP_TOPOLOGY_FILE"
     sudo install -d -o "$STACK_USER" "$(dirname "$FAIRHOP_CONF")"
     touch "$FAIRHOP_CONF"
 }
 
 function fairhop_start {
-    local before host command source
-    # local.conf's post-config is merged after ours, and its lists replace ours.
+    local before command source
+    # local.conf's post-config is merged after ours. It may rename the host and replace our lists.
+    if cmp -s - "$FAIRHOP_TOPOLOGY_FILE" <<<"${FAIRHOP_STARTER:-}"; then
+        fairhop_starter_topology >"$FAIRHOP_TOPOLOGY_FILE"
+    fi
     before=$(cat "$NOVA_CONF")
     fairhop_configure_nova
     if [[ $(cat "$NOVA_CONF") != "$before" ]]; then
@@ -72,8 +99,7 @@ function fairhop_start {
 
     fairhop_each_path fairhop_follow_nova "$FAIRHOP_CONF"
     if is_service_enabled n-api; then
-        host=$(iniget "$NOVA_CONF" DEFAULT host)
-        fairhop_set_default "$FAIRHOP_CONF" api_hosts "${host:-$(hostname)}"
+        fairhop_set_default "$FAIRHOP_CONF" api_hosts "$(fairhop_nova_host)"
     fi
     command=$(get_python_exec_prefix)/fairhop
     source="--os-cloud $FAIRHOP_CLOUD --config-file $FAIRHOP_CONF"
@@ -107,6 +133,9 @@ function fairhop_clean {
     # pip_install knows devstack's global venv, and pip_uninstall does not.
     if [[ ${GLOBAL_VENV:-} == True ]]; then
         PIP_VIRTUAL_ENV=${PIP_VIRTUAL_ENV:-$DEVSTACK_VENV} pip_uninstall fairhop
+        if [[ $(readlink "$FAIRHOP_LINK") == "$DEVSTACK_VENV/bin/fairhop" ]]; then
+            sudo rm "$FAIRHOP_LINK"
+        fi
     else
         pip_uninstall fairhop
     fi
@@ -116,7 +145,7 @@ if is_service_enabled fairhop; then
     case "$1 ${2:-}" in
     "stack install")
         echo_summary "Installing fairhop"
-        setup_develop "$FAIRHOP_DIR" "$FAIRHOP_EXTRAS"
+        fairhop_install
         ;;
     "stack post-config")
         if is_service_enabled n-sch n-api; then

@@ -23,6 +23,7 @@ class Devstack:
         self.topology = folder / "fairhop-topology.yaml"
         self.paste = folder / "api-paste.ini"
         self.fairhop_conf = folder / "etc/fairhop.conf"
+        self.link = folder / "bin/fairhop"
         self.data = folder / "data/fairhop"
         self.nova_conf.write_text("[DEFAULT]\ndebug = False\n")
         shutil.copy(STOCK_PASTE, self.paste)
@@ -36,6 +37,7 @@ class Devstack:
             path.chmod(0o755)
 
     def run(self, *phases, services="n-sch,n-api", **variables):
+        """Runs the phases in one shell. One that starts with `iniset` stands for local.conf."""
         script = [
             'source "$FUNCTIONS"',
             "function echo_summary { :; }",  # stack.sh defines it.
@@ -47,7 +49,7 @@ class Devstack:
             "enable_plugin fairhop https://git.invalid/fairhop main",
             "set -o errexit",
             "load_plugin_settings",
-            *(f"run_plugins {phase}" for phase in phases),
+            *(phase if phase.startswith("iniset ") else f"run_plugins {phase}" for phase in phases),
         ]
         folder = str(self.folder)
         env = {
@@ -57,6 +59,7 @@ class Devstack:
             "NOVA_CONF": str(self.nova_conf),
             "NOVA_API_PASTE_INI": str(self.paste),
             "FAIRHOP_CONF": str(self.fairhop_conf),
+            "FAIRHOP_LINK": str(self.link),
             "DATA_DIR": str(self.data.parent),
             "STACK_USER": getpass.getuser(),
             "GLOBAL_VENV": "True",

@@ -1,5 +1,7 @@
 import re
 import socket
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +35,49 @@ def test_stacking_installs_and_configures(devstack):
     assert weighers(devstack) == f"{STOCK},{OURS}"
     network = topology.load(devstack.option("fairhop", "topology_file"))
     assert network.hops_from(["storage-1"])[socket.gethostname()] == 2
+
+
+def test_the_command_is_on_the_path_until_clean(devstack):
+    devstack.stack()
+    devstack.run("unstack")
+    assert devstack.link.readlink() == Path(sys.prefix, "bin/fairhop")
+    devstack.run("clean")
+    assert not devstack.link.is_symlink()
+
+
+def test_without_the_global_venv_nothing_is_linked(devstack):
+    devstack.stack(GLOBAL_VENV="False")
+    assert not devstack.link.is_symlink()
+
+
+def test_clean_keeps_a_command_that_is_not_our_link(devstack):
+    devstack.link.write_text("theirs")
+    devstack.run("clean")
+    assert devstack.link.read_text() == "theirs"
+
+
+def near_storage(devstack):
+    hops = topology.load(devstack.topology).hops_from(["storage-1"])
+    return {name for name in hops if hops[name] == 2} - {"RegionOne"}
+
+
+def test_the_starter_topology_names_the_fake_drivers_hosts(devstack):
+    devstack.stack(VIRT_DRIVER="fake", NUMBER_FAKE_NOVA_COMPUTE="2")
+    assert near_storage(devstack) == {f"{socket.gethostname()}{number}" for number in (1, 2)}
+
+
+RENAMED = ("stack post-config", "iniset nova.conf DEFAULT host node-a", "stack extra")
+
+
+def test_the_starter_topology_follows_a_host_that_local_conf_renamed(devstack):
+    devstack.run(*RENAMED)
+    assert near_storage(devstack) == {"node-a"}
+
+
+def test_an_edited_topology_does_not_follow_a_renamed_host(devstack):
+    devstack.topology.write_text("edited")
+    devstack.run(*RENAMED)
+    assert devstack.topology.read_text() == "edited"
 
 
 def test_every_part_is_set_up_and_none_enforces(devstack):
