@@ -192,7 +192,8 @@ _LEAK_OPTIONS = [
     cfg.ListOpt(
         "service_projects",
         default=["service", "services", "octavia", "trove"],
-        help="Names or ids of projects whose servers belong to a service, and need no claim.",
+        help="Projects whose servers belong to a service, and need no claim: ids, or names in the "
+        "Default domain.",
     ),
     cfg.ListOpt(
         "service_users", default=[], help="The same, by the id of the user who booted them."

@@ -2,18 +2,21 @@
 
 import logging
 from collections import Counter
+from collections.abc import Mapping
 
 from fairhop import trust
 from fairhop.audit import Evidence
 from fairhop.errors import FairhopError
 from fairhop.policy.admission import Claim, stretch
+from fairhop.policy.drf import dominant_share
 from fairhop.policy.fairness import State
 from fairhop.publish import Publisher
 from fairhop.settings import Settings
-from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Status
+from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Status, Tenant
 from fairhop.words import printable, quoted, some
 from nova_filters.facts import POOLS, SHARES, TRUST, Pools, ProjectShare, Shares, Trust
 from nova_filters.pools import pools_of
+from nova_filters.project_names import AMBIGUOUS, ids_by_name, is_service_project
 from nova_filters.sections import AGGREGATES, FAILED_BOOTS, PLATFORM
 from nova_filters.sharing import CloudSharing
 
@@ -79,21 +82,32 @@ class SharesPublisher(Publisher):
             name: ProjectShare(limit=factor * each.fair_share, holds=dict(each.party.holds))
             for name, each in standings.items()
         }
-        exempt = {*settings["fair_share_exempt"], *settings["service_projects"]}
-        known = {name for each in sharing.projects.values() for name in (each.id, each.name)}
-        if unknown := set(settings["fair_share_exempt"]) - known:
-            LOG.warning(
-                "fair_share_exempt names no known project: %s", some(list(map(quoted, unknown)))
-            )
-        for project in sharing.projects.values():
-            if exempt & {project.id, project.name}:
-                projects[project.id] = ProjectShare(limit=None)
         total_weight = sum(member.weight for member in pool.members.values())
+        newcomer = ProjectShare(limit=factor / (total_weight + 1))
+        # The filter's figure from Placement includes what is on closed hosts, which is no share.
+        for name, outside in sharing.outside.items():
+            own = projects.get(name, newcomer)
+            holds = dict(Counter(own.holds) + Counter(outside))
+            added = (
+                dominant_share(holds, pool.capacity)[1]
+                - dominant_share(own.holds, pool.capacity)[1]
+            )
+            projects[name] = ProjectShare(limit=(own.limit or 0) + added, holds=holds)
+        projects |= dict.fromkeys(_exempt(sharing.projects, settings), ProjectShare(limit=None))
         return Shares(
             capacity=dict(pool.capacity),
             used={r: max(amount - pool.free.get(r, 0), 0) for r, amount in pool.capacity.items()},
             contention=contention,
             scarce=frozenset(scarce),
             projects=projects,
-            newcomer=ProjectShare(limit=factor / (total_weight + 1)),
+            newcomer=newcomer,
         )
+
+
+def _exempt(projects: Mapping[str, Tenant], settings: Settings) -> list[str]:
+    """The ids of the projects that have no limit."""
+    ids = ids_by_name(projects.values()) | {each: each for each in projects}
+    if unknown := [quoted(key) for key in settings["fair_share_exempt"] if key not in ids]:
+        LOG.warning("fair_share_exempt names no known project: %s%s", some(unknown), AMBIGUOUS)
+    services = [each.id for each in projects.values() if is_service_project(each, settings)]
+    return [*services, *(ids[key] for key in settings["fair_share_exempt"] if key in ids)]

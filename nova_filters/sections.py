@@ -68,6 +68,7 @@ class Hypervisor(Struct, frozen=True, kw_only=True, omit_defaults=True):
     free_memory_mb: int = 0
     disk_gb: int = 0
     free_disk_gb: int = 0
+    disk_available_least: int | None = None
     servers: int = 0
     tasks: int = 0
 
@@ -120,10 +121,16 @@ class Server(Struct, frozen=True, kw_only=True, omit_defaults=True):
     managed_by: str | None = None  # The service whose marks it bears.
     hostname: str | None = None
     addresses: tuple[str, ...] = ()  # The fixed ones.
+    left_behind: dict[str, Amounts] = {}  # What it still holds on other hosts, by node id.
 
     @property
     def is_deleting(self) -> bool:
         return self.task_state in ("deleting", "soft-deleting")
+
+    @property
+    def awaits_host(self) -> bool:
+        """No host has begun its build."""
+        return (self.vm_state, self.task_state, self.host) == ("building", "scheduling", None)
 
     @property
     def is_soft_deleted(self) -> bool:
@@ -139,6 +146,8 @@ class FailedBoot(Struct, frozen=True, kw_only=True, omit_defaults=True):
     at: Moment
     size: Amounts
     refused: bool = False  # By one of our filters.
+    flavor: str = ""
+    special: bool = False  # Its flavor asks for a kind of host that may not exist.
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):

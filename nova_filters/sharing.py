@@ -13,6 +13,7 @@ from fairhop.settings import Settings
 from fairhop.snapshot import CPU, MEMORY, NODES, TENANTS, WORKLOADS, Amounts, Node, NodeKind, Tenant
 from fairhop.units import format_duration
 from fairhop.words import quoted, some
+from nova_filters.project_names import AMBIGUOUS, ids_by_name
 from nova_filters.resources import class_of
 from nova_filters.sections import FAILED_BOOTS, FailedBoot
 
@@ -23,20 +24,20 @@ _QUOTAS = {"--cores": (CPU, "PCPU"), "--ram": (MEMORY,)}
 
 
 class CloudSharing(Sharing):
-    """One pool: the enabled hosts and the shared providers. Bare metal is left out."""
+    """One pool: the hosts that take work, and the shared providers. Bare metal is left out."""
 
     def __init__(self, evidence: Evidence, settings: Settings) -> None:
         self.projects = {tenant.id: tenant for tenant in evidence[TENANTS]}
         self._weights, self.unknown_weights = _weights(self.projects, settings)
         pooled = [n for n in evidence[NODES] if n.kind in (NodeKind.HOST, NodeKind.SHARED)]
-        enabled = [node for node in pooled if node.enabled]
+        enabled = [node for node in pooled if node.takes_work]
         shared = [_machine(node) for node in enabled if node.kind is NodeKind.SHARED]
         hosts = [_machine(node) for node in enabled if node.kind is NodeKind.HOST and node.up]
-        holds, smallest = _holdings(evidence, {node.id for node in pooled})
+        holds, smallest = _holdings(evidence, {node.id for node in enabled})
+        # To release what is on a closed host would make room for nobody.
+        self.outside, _ = _holdings(evidence, {n.id for n in pooled if not n.takes_work})
         unmet = _unmet(evidence, settings)
-        requests = {
-            p: [Request(boot.size, failed=True) for boot in its] for p, its in unmet.items()
-        }
+        requests = {project: _requests(boots) for project, boots in unmet.items()}
         parties = {
             project: Party(
                 project,
@@ -52,7 +53,8 @@ class CloudSharing(Sharing):
             capacity=dict(sum((Counter(node.capacity) for node in enabled), Counter[str]())),
             free=dict(sum((Counter(each.free) for each in (*hosts, *shared)), Counter[str]())),
             machines=[
-                Machine({**lent.capacity, **h.capacity}, {**lent.free, **h.free}) for h in hosts
+                Machine({**lent.capacity, **h.capacity}, {**lent.free, **h.free}, h.max_unit)
+                for h in hosts
             ],
             members=self._tree(parties) if settings["fair_share_hierarchy"] else parties,
         )
@@ -70,13 +72,14 @@ class CloudSharing(Sharing):
             smallest=smallest,
         )
         unknown = some([quoted(name) for name in self.unknown_weights])
-        caveat = f"fair_share_weights names no known project or domain id: {unknown}"
+        caveat = f"fair_share_weights names no known project or domain id: {unknown}{AMBIGUOUS}"
         super().__init__([view], [caveat] if unknown else [])
 
     def advise(self, view: View, name: str) -> Advice:
         standing = view.assessment.standings[name]
         excess = standing.excess
-        keep = {r: amount - excess[r] for r, amount in standing.party.holds.items()}
+        keep = Counter({r: amount - excess[r] for r, amount in standing.party.holds.items()})
+        keep.update(self.outside.get(name))  # A quota counts that too.
         quotas = [
             word
             for flag, resources in _QUOTAS.items()
@@ -138,13 +141,14 @@ def _weights(
     """By id, and the keys that name nothing. An id wins over a name."""
     written = settings["fair_share_weights"]
     ids = projects.keys() | {project.parent for project in projects.values()}
-    by_name = {p.id: written[p.name] for p in projects.values() if p.name in written}
-    unknown = written.keys() - ids - {project.name for project in projects.values()}
+    named = ids_by_name(projects.values())
+    by_name = {named[key]: written[key] for key in written if key in named and key not in ids}
+    unknown = written.keys() - ids - named.keys()
     return by_name | {key: written[key] for key in written if key in ids}, sorted(unknown)
 
 
 def _machine(node: Node) -> Machine:
-    return Machine.using(node.capacity or {}, node.used or {})
+    return Machine.using(node.capacity or {}, node.used or {}, node.max_unit)
 
 
 def _holdings(evidence: Evidence, pooled: set[str]) -> tuple[dict[str, Amounts], Amounts]:
@@ -172,9 +176,15 @@ def _unmet(evidence: Evidence, settings: Settings) -> dict[str, list[FailedBoot]
             del latest[workload.tenant, workload.name]
     unmet = defaultdict(list)
     for boot in latest.values():
-        if not boot.refused:
+        if not (boot.refused or boot.special):
             unmet[boot.project].append(boot)
     return unmet
+
+
+def _requests(boots: list[FailedBoot]) -> list[Request]:
+    """Those of one size count together, as a multi-create fails whole."""
+    sizes = Counter(frozenset(boot.size.items()) for boot in boots)
+    return [Request(dict(sorted(size)), count, failed=True) for size, count in sizes.items()]
 
 
 def _latest(boots: list[FailedBoot] | None, now: datetime) -> str:

@@ -1,5 +1,7 @@
 """The shipped reaper over the model cloud, with a real store and a clock that tests move."""
 
+from datetime import timedelta
+
 from fairhop import settings
 from fairhop.policy.orphans import Recording
 from fairhop.reaper.run import Clock, Reaper
@@ -35,6 +37,10 @@ class Rig:
         self._seen = {}
         self.restart_recorder()
 
+    def now(self):
+        """By the reaper's own clock."""
+        return self.cloud.now - (self.api.clock_skew or timedelta())
+
     def restart_recorder(self):
         self._recording_since = self.cloud.now.timestamp()
 
@@ -60,10 +66,10 @@ class Rig:
     def target(self, **options):
         self.flush()
         values = self.settings | options
-        return OpenStackTarget(self.api, self.store, values, lambda: self.cloud.now)
+        return OpenStackTarget(self.api, self.store, values, self.now)
 
     def reaper(self, apply=True, target=None, **options):
-        clock = Clock(lambda: self.cloud.now, self.cloud.advance)
+        clock = Clock(self.now, self.cloud.advance)
         target = target or self.target(**options)
         return Reaper(target, self.store, self.settings | options, apply=apply, clock=clock)
 

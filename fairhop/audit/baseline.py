@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from fairhop import files, json_text
+from fairhop import files, json_text, plugins
 from fairhop.audit.findings import Change, Finding
 from fairhop.audit.report import FORMAT, VERSION, Changes, Muted, Report
 from fairhop.errors import FairhopError
-from fairhop.snapshot.model import Moment
+from fairhop.snapshot.model import Moment, Snapshot
 from fairhop.words import some
 
 __all__ = ["Baseline", "compare", "load"]
@@ -65,7 +65,7 @@ def load(path: Path) -> Baseline:
     return Baseline({site.name: site.taken_at for site in saved.sites}, findings)
 
 
-def compare(report: Report, baseline: Baseline) -> Report:
+def compare(report: Report, baseline: Baseline, snapshot: Snapshot) -> Report:
     """An earlier finding is resolved only if its check has now run in full on its site."""
     findings, gone = list(report.findings), []
     now = _by_subject(findings)
@@ -82,8 +82,11 @@ def compare(report: Report, baseline: Baseline) -> Report:
 
     checked = {(site.name, check) for site in report.sites for check in site.checked}
     changes = Changes(since=min(baseline.taken_at.values()))
+    sites, checks = {site.label: site for site in snapshot.sites}, plugins.load("checks")
     for finding in gone:
-        is_resolved = (finding.site, finding.check) in checked
+        if is_resolved := (finding.site, finding.check) in checked:
+            check = checks[finding.check]()
+            is_resolved = check.is_resolved(finding, check.evidence_in(sites[finding.site], {}))
         (changes.resolved if is_resolved else changes.unchecked).append(finding)
     notes = [*report.notes, *_doubts(report, baseline)]
     return replace(report, findings=findings, baseline=changes, notes=notes)

@@ -36,6 +36,13 @@ class Check(abc.ABC):
         """If not, as when its subject is not set up, it is neither run nor listed as unchecked."""
         return True
 
+    def is_resolved(self, earlier: Finding, evidence: "Evidence") -> bool:
+        """Whether a baseline's finding is over, given that a full run has not found it again."""
+        return True
+
+    def evidence_in(self, site: Site, shared: dict[Any, Any]) -> "Evidence":
+        return Evidence(site, (*self.needs_complete, *self.needs, *self.may_use), shared)
+
     @abc.abstractmethod
     def run(
         self, evidence: "Evidence", settings: Settings

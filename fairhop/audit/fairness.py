@@ -29,8 +29,9 @@ __all__ = [
 _Result = Finding | NotChecked | Table
 _MOST_RIVALS = 10
 _NOTE = (
-    "Fair is the dominant share that DRF would give if everyone wanted more. Entitled adds what "
-    "others leave unused. To be over it is a fault only while another is starved."
+    "Fair is the dominant share that DRF would give if everyone wanted more. Entitled is what it "
+    "gives as they do want: more where others leave some unused, and never more than it holds "
+    "and lacks. To be over it is a fault only while another is starved."
 )
 
 

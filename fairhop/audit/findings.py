@@ -38,6 +38,7 @@ class Leak(msgspec.Struct, frozen=True, kw_only=True):
     confirmed: bool
     owner: str | None
     owner_asked: bool = False  # For its deletion, and has not undone that.
+    opted_in: bool = False  # The operator lets the reaper end it though it is only suspected.
     age_seconds: int | None
     node: str | None = None
     holds: Amounts | None

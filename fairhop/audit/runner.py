@@ -93,7 +93,7 @@ def _try_check(
 def _run_check(
     name: str, check: Check, site: Site, shared: dict[Any, Any], settings: Settings, report: Report
 ) -> None:
-    evidence = Evidence(site, (*check.needs_complete, *check.needs, *check.may_use), shared)
+    evidence = check.evidence_in(site, shared)
     if not check.is_wanted(evidence, settings):
         return
     required = [site.section(key) for key in (*check.needs_complete, *check.needs)]

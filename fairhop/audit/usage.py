@@ -56,7 +56,7 @@ def measure(evidence: Evidence) -> Usage:
     capacity: Counter[str] = Counter()
     used: Counter[str] = Counter()
     for node in pooled.values():
-        if node.enabled:
+        if node.takes_work:
             capacity.update(node.capacity)
             used.update(node.used)
 

@@ -60,5 +60,8 @@ def _audit(args: argparse.Namespace) -> audit.Report:
     # Before the cloud is read, which may take minutes.
     acceptances = accepted.load(Path(file), plugins.load("checks")) if file else []
     earlier = baseline.load(args.baseline) if args.baseline else None
-    report = audit.run(command.collect(args, settings), settings)
-    return accepted.mute(baseline.compare(report, earlier) if earlier else report, acceptances)
+    snapshot = command.collect(args, settings)
+    report = audit.run(snapshot, settings)
+    if earlier:
+        report = baseline.compare(report, earlier, snapshot)
+    return accepted.mute(report, acceptances)

@@ -6,10 +6,9 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from fairhop import facts
-from fairhop.cli import command
+from fairhop.cli import command, daemon
 from fairhop.cli.command import Command, Exit
-from fairhop.cli.signals import stop_signal
-from fairhop.errors import FairhopError, UsageError
+from fairhop.errors import UsageError
 from fairhop.publish import publish
 from fairhop.report import prometheus
 from fairhop.settings import Settings
@@ -50,15 +49,7 @@ class PublishCommand(Command):
             return _publish(args, settings)
         if args.every >= settings["facts_max_age"]:
             raise UsageError("--every must be shorter than facts_max_age, or the file goes stale")
-        with stop_signal() as stopping:
-            while not stopping.is_set():
-                try:
-                    _publish(args, settings)
-                except UsageError:
-                    raise
-                except FairhopError as error:
-                    LOG.error("%s", printable(str(error)))
-                stopping.wait(max(1, args.every.total_seconds()))
+        daemon.repeat(lambda: _publish(args, settings), args.every)
         return Exit.OK
 
 

@@ -1,14 +1,16 @@
 """`fairhop reap` and `fairhop terminate`."""
 
 import argparse
+import functools
 import logging
 from typing import TYPE_CHECKING
 
 from fairhop import audit, plugins
-from fairhop.cli import command
+from fairhop.calls import CallError
+from fairhop.cli import command, daemon
 from fairhop.cli.command import Command, Exit
 from fairhop.cli.signals import stop_signal
-from fairhop.errors import FairhopError, UsageError
+from fairhop.errors import FairhopError, Outage, UsageError
 from fairhop.reaper.outcome import Outcome, State
 from fairhop.report import json, prometheus, reaping
 from fairhop.settings import Settings
@@ -56,8 +58,11 @@ class _ReapingCommand(Command):
         target = targets[0].connect(args, settings, store, writable=args.apply)
         return Reaper(target, store, settings, apply=args.apply)
 
-    def show(self, outcome: Outcome, args: argparse.Namespace) -> None:
-        command.emit(_RENDERERS[command.chosen_format(args, _RENDERERS)](outcome), args.output)
+    def show(self, outcome: Outcome, args: argparse.Namespace, *, stamped: bool = False) -> None:
+        form = command.chosen_format(args, _RENDERERS)
+        stamped = stamped and form == "text"  # JSON has the time in it.
+        stamp = f"{outcome.taken_at.astimezone():{daemon.TIME}}\n" if stamped else ""
+        command.emit(stamp + _RENDERERS[form](outcome), args.output)
 
 
 class ReapCommand(_ReapingCommand):
@@ -92,28 +97,36 @@ class ReapCommand(_ReapingCommand):
         elif args.once:
             outcome = self.connect(args, settings).run()
         else:
-            return self._serve(self.connect(args, settings), args, settings)
+            return self._serve(args, settings)
         self.show(outcome, args)
         _write_metrics(outcome, args)
         if outcome.any(State.ESCALATED):
             return Exit.FINDINGS
         return Exit.OK if outcome.complete else Exit.INCOMPLETE
 
-    def _serve(self, reaper: "Reaper", args: argparse.Namespace, settings: Settings) -> Exit:
-        """Show each run that differs from the one before. No failure of a run is the last."""
+    def _serve(self, args: argparse.Namespace, settings: Settings) -> Exit:
+        """Show each run that differs from the one before. Only wrong settings end it."""
         shown: object = None
-        with stop_signal() as stopping:
-            while not stopping.is_set():
-                try:
-                    outcome = reaper.run()
-                    gist = ({(i.subject, i.state, i.reason) for i in outcome.items}, outcome.gaps)
-                    if gist != shown:
-                        self.show(outcome, args)
-                    shown = gist
-                    _write_metrics(outcome, args)
-                except FairhopError as error:
-                    LOG.error("%s", printable(str(error)))
-                stopping.wait(max(1, settings["reap_interval"].total_seconds()))
+
+        @functools.cache
+        def connected() -> "Reaper":
+            try:
+                return self.connect(args, settings)
+            except (UsageError, Outage, CallError):  # After a power cut, all starts at once.
+                raise
+            except FairhopError as error:
+                raise daemon.CannotStart(str(error)) from error
+
+        def run() -> None:
+            nonlocal shown
+            outcome = connected().run()
+            gist = ({(i.subject, i.state, i.reason) for i in outcome.items}, outcome.gaps)
+            if gist != shown:
+                self.show(outcome, args, stamped=True)
+            shown = gist
+            _write_metrics(outcome, args)
+
+        daemon.repeat(run, settings["reap_interval"])
         return Exit.OK
 
 

@@ -1,7 +1,8 @@
 """Who is over its share of a pool, and who is starved for it.
 
 DRF is worked twice. If everyone wanted more, a party would get its *fair share*. Most want less,
-and what they leave goes to the others: the larger of the two results is its *entitlement*.
+and what they leave goes to the others: that is its *entitlement*, which is never below its fair
+share unless it wants less.
 """
 
 import enum
@@ -90,19 +91,23 @@ class Assessment:
 
 
 def assess(pool: Pool, contention: float) -> Assessment:
-    """A failed request counts as blocked by any resource of which `contention` is in use."""
+    """A request that there is room for is not blocked, even if it failed: it had another cause.
+
+    Failed requests that fit one by one but not together count as blocked only by a resource of
+    which `contention` is in use.
+    """
     capacity = {resource: amount for resource, amount in pool.capacity.items() if amount > 0}
     room = Room(pool.machines)
     root = _counted(Branch(pool.members), capacity, room)
     parties = dict(_parties(root))
     held = _total(party.holds for party in parties.values())
-    whole = {r: held.get(r, 0) + max(pool.free.get(r, 0), 0) for r in capacity}
+    whole = {r: min(held.get(r, 0) + max(pool.free.get(r, 0), 0), n) for r, n in capacity.items()}
     crowded = {r for r in capacity if 1 - pool.free.get(r, 0) / capacity[r] >= contention}
     blocking: set[str] = set()
     for request in (request for party in parties.values() for request in party.requests):
         blocking |= room.lacking(request.size)
-        blocking |= crowded & request.size.keys() if request.failed else set()
-    attainable = whole | {resource: held.get(resource, 0) for resource in blocking}
+        blocking |= crowded & room.lacking(request.size, request.count) if request.failed else set()
+    attainable = whole | {r: min(held.get(r, 0), whole[r]) for r in blocking}
 
     fair = _divide(replace(root, maximum=whole), capacity, held or capacity)
     root = replace(root, maximum=attainable)
@@ -165,9 +170,7 @@ def _divide(
 
     if (group := convert(root)) is None or not capacity:
         return {name: {} for name, _ in _parties(root)}
-    # Holdings on closed machines can pass the capacity. Scaling all of it changes no order.
-    scale = max(1, *(math.ceil(root.maximum[r] / capacity[r]) for r in capacity))
-    allocation = drf.fluid({r: n * scale for r, n in capacity.items()}, {_ROOT: group})
+    allocation = drf.fluid(capacity, {_ROOT: group})
     return {
         name: {resource: float(amount) for resource, amount in share.holds.items()}
         for name, share in allocation.shares.items()
@@ -182,9 +185,10 @@ def _standing(
     state = State.WAITING if party.requests else State.WITHIN
     if share > fair_share + _SLACK:
         state = State.BORROWING
-    return Standing(
-        party, resource, share, fair_share, max(fair_share, due_share), _unmet(party), state
-    )
+    # What it does not want has gone to others, and cannot be its entitlement too.
+    wanted = drf.dominant_share(_total([party.holds, _unmet(party)]), capacity)[1]
+    entitlement = max(min(fair_share, wanted), due_share)
+    return Standing(party, resource, share, fair_share, entitlement, _unmet(party), state)
 
 
 def _disputes(

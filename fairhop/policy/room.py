@@ -3,7 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +17,15 @@ _Amounts = Mapping[str, int]
 class Machine:
     capacity: _Amounts
     free: _Amounts
+    max_unit: _Amounts = field(default_factory=dict)  # The most that one request may take.
 
     @classmethod
-    def using(cls, capacity: _Amounts, used: _Amounts) -> "Machine":
+    def using(
+        cls, capacity: _Amounts, used: _Amounts, max_unit: _Amounts | None = None
+    ) -> "Machine":
         """One that is overcommitted has nothing free."""
-        return cls(capacity, {r: max(n - used.get(r, 0), 0) for r, n in capacity.items()})
+        free = {r: max(n - used.get(r, 0), 0) for r, n in capacity.items()}
+        return cls(capacity, free, max_unit or {})
 
 
 class Room:
@@ -32,24 +36,29 @@ class Room:
 
     def could_hold(self, size: _Amounts) -> bool:
         """Whether some machine would, were it empty."""
-        return self._judge(frozenset(size.items())) is not None
+        return self._judge(frozenset(size.items()), 1) is not None
 
-    def lacking(self, size: _Amounts) -> frozenset[str]:
-        """Nothing if it fits now. Else what most machines that could hold it are short of."""
-        return self._judge(frozenset(size.items())) or frozenset()
+    def lacking(self, size: _Amounts, count: int = 1) -> frozenset[str]:
+        """Nothing if so many fit now. Else what most machines that could hold one run out of."""
+        return self._judge(frozenset(size.items()), count) or frozenset()
 
-    def _judge_once(self, size: frozenset[tuple[str, int]]) -> frozenset[str] | None:
+    def _judge_once(self, size: frozenset[tuple[str, int]], count: int) -> frozenset[str] | None:
         able = np.logical_and.reduce([self._column(r)[0] >= amount for r, amount in size])
         if not able.any():
             return None
-        short = {r: (self._column(r)[1] < amount)[able] for r, amount in size}
-        if not np.logical_or.reduce(list(short.values())).all():
+        slots = {r: self._column(r)[1][able] // amount for r, amount in size}
+        fitting = np.minimum.reduce(list(slots.values()))
+        if fitting.sum() >= count:
             return frozenset()
-        most = max(on.sum() for on in short.values())
-        return frozenset(resource for resource, on in short.items() if on.sum() == most)
+        short = {resource: (its == fitting).sum() for resource, its in slots.items()}
+        return frozenset(resource for resource, on in short.items() if on == max(short.values()))
 
     def _column_once(self, resource: str) -> NDArray[np.float64]:
-        pairs = [(m.capacity.get(resource, 0), m.free.get(resource, 0)) for m in self._machines]
+        """Of each machine, the most that one request may take, and what is free."""
+        pairs = [
+            (m.max_unit.get(resource, m.capacity.get(resource, 0)), m.free.get(resource, 0))
+            for m in self._machines
+        ]
         return np.array(pairs, dtype=np.float64).reshape(-1, 2).T
 
 

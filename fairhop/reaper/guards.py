@@ -30,7 +30,7 @@ def judge(leak: Leak, enabled: Collection[str]) -> Verdict:
     """`enabled` are the kinds that the operator has turned on."""
     if leak.kind is None:
         return Verdict(Decision.REFUSE, "this is only ever reported")
-    if not leak.confirmed:
+    if not (leak.confirmed or leak.opted_in):
         return Verdict(Decision.REFUSE, "it is only suspected")
     if leak.protections and not leak.owner_asked:
         return Verdict(Decision.REFUSE, "; ".join(leak.protections))

@@ -41,7 +41,8 @@ class Step:
     """One write to the platform. Doing it twice must do no harm."""
 
     name: str
-    perform: Callable[[], object]  # Raises FairhopError if it fails.
+    # Returns the platform's id of the request, if it has one. Raises FairhopError if it fails.
+    perform: Callable[[], object]
     detail: dict[str, Any] = field(default_factory=dict)  # Journalled before it is performed.
 
 

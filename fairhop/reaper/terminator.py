@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from fairhop.audit import Finding
+from fairhop.calls import CallError
 from fairhop.errors import FairhopError
 from fairhop.policy.backoff import Schedule
 from fairhop.reaper import guards
@@ -34,7 +35,10 @@ from fairhop.settings import Settings
 from fairhop.store import Case, Entry, LostRace, Store
 from fairhop.units import format_duration
 
-__all__ = ["Allowance", "Terminator"]
+__all__ = ["REQUEST_IDS", "Allowance", "Terminator"]
+
+# In the detail of `sent` and `failed`: each step that may have taken effect, with its request's id.
+REQUEST_IDS = "request_ids"
 
 
 @dataclass
@@ -107,15 +111,12 @@ class Terminator:
             return _item(case, State.WOULD_ACT, _names(plan.steps), finding)
 
         case = self._record_intent(self._escalate_if_due(case, allowance), plan, finding)
-        failure = self._perform(plan.steps, allowance)
-        if failure:
-            case = self._cases.save(case, self._entry(case, "failed", failure))
-        else:
+        failure, outcome = self._perform(case, plan.steps, allowance)
+        if not failure:
             case = replace(case, stage_done=True)
             if plan.pause is not None:
                 case = replace(case, next_at=self._now() + plan.pause, attempts=0)
-            case = self._cases.save(case, self._entry(case, "sent", _names(plan.steps)))
-        return self._pending(case, finding, failure)
+        return self._pending(self._cases.save(case, outcome), finding, failure)
 
     def _record_intent(self, case: Case, plan: Plan, finding: Finding | None) -> Case:
         now, entries = self._now(), []
@@ -151,16 +152,23 @@ class Terminator:
         evidence = {"finding": msgspec.to_builtins(finding)}
         return case, self._entry(case, "opened", case.why, evidence)
 
-    def _perform(self, steps: Sequence[Step], allowance: Allowance) -> str | None:
-        """Stop at the first step that fails, and say why."""
+    def _perform(
+        self, case: Case, steps: Sequence[Step], allowance: Allowance
+    ) -> tuple[str | None, Entry]:
+        """Stop at the first step that fails. Returns why it did, and the entry for the journal."""
+        requests: dict[str, str | None] = {}
         for step in steps:
             if not allowance.holds_lock():
                 raise LostRace("the store's lock was lost")
             try:
-                step.perform()
+                request_id = step.perform()
             except FairhopError as error:
-                return f"{step.name}: {error}"
-        return None
+                if not (isinstance(error, CallError) and 400 <= (error.status or 0) < 500):
+                    requests[step.name] = None  # It was not refused, so it may have been done.
+                failure = f"{step.name}: {error}"
+                return failure, self._entry(case, "failed", failure, {REQUEST_IDS: requests})
+            requests[step.name] = request_id if isinstance(request_id, str) else None
+        return None, self._entry(case, "sent", _names(steps), {REQUEST_IDS: requests})
 
     def _wait(
         self, case: Case, allowance: Allowance, reason: str, finding: Finding | None = None
@@ -193,10 +201,11 @@ class Terminator:
         if undo:
             if not case.cancelling:
                 case = replace(case, cancelling=reason, stage_since=self._now(), escalated=False)
-            if (intent := f"{_names(undo)}, as {reason}") != case.waiting_for:
-                case = replace(case, waiting_for=intent)
-                case = self._cases.save(case, self._entry(case, "intent", intent))
-            failure = self._perform(undo, allowance)
+            intent = f"{_names(undo)}, as {reason}"
+            case = replace(case, waiting_for=intent)
+            case = self._cases.save(case, self._entry(case, "intent", intent))
+            failure, outcome = self._perform(case, undo, allowance)
+            case = self._cases.save(case, outcome)
             # Undoing needs confirming as much as doing: its messages get lost too.
             if failure or self._look(case, allowance) != NoLeak(reason, []):
                 status = f"cancelling, as {reason}" + (f"; {failure}" if failure else "")

@@ -48,6 +48,12 @@ class Node(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     rack: str | None = None
     capacity: Amounts | None = None
     used: Amounts | None = None
+    max_unit: Amounts = {}  # The most that one workload may take, where that is below the capacity.
+
+    @property
+    def takes_work(self) -> bool:
+        """Only then is its capacity of use to anyone."""
+        return bool(self.enabled) and self.up is not False
 
 
 class Tenant(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -55,6 +61,7 @@ class Tenant(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str
     enabled: bool = True
     parent: str | None = None
+    domain: str | None = None
 
 
 class Workload(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -88,8 +88,10 @@ class Site:
     def put_failed(self, key: SectionKey[Any], *reasons: str) -> None:
         self.sections[key.name] = Section(key.version, Status.FAILED, reasons)
 
-    def put_not_configured(self, key: SectionKey[Any], reason: str) -> None:
-        self.sections[key.name] = Section(key.version, Status.NOT_CONFIGURED, (reason,))
+    def put_not_configured(
+        self, key: SectionKey[Any], reason: str, known: Iterable[Any] = ()
+    ) -> None:
+        self.sections[key.name] = Section(key.version, Status.NOT_CONFIGURED, (reason,), [*known])
 
     def section(self, key: SectionKey[Any]) -> Section:
         if key.name in self.sections:

@@ -11,16 +11,22 @@ from typing import Any
 import sqlalchemy as sa
 
 from fairhop import files, settings
-from fairhop.errors import FairhopError
+from fairhop.errors import FairhopError, Outage
 
 __all__ = ["Database", "StoreError"]
 
 _REVISIONS = ("1",)  # Oldest first. Listed here so that opening need not import Alembic.
 _MIGRATION_WAIT_SECONDS = 60
+# MySQL's codes: too many connections, Galera not ready, cannot connect, gone away, connection lost.
+_SERVER_DOWN = (1040, 1047, 2002, 2003, 2006, 2013)
 
 
 class StoreError(FairhopError):
     """The store could not be opened, read or written."""
+
+
+class _ServerDown(StoreError, Outage):
+    """The database server could not be reached."""
 
 
 class Database:
@@ -136,7 +142,9 @@ class Database:
             yield
         except (sa.exc.SQLAlchemyError, OSError, ImportError) as error:
             cause = str(getattr(error, "orig", None) or error).splitlines()[0]
-            raise StoreError(f"cannot use the store {self.name}: {cause}") from error
+            code = next(iter(getattr(getattr(error, "orig", None), "args", ())), None)
+            kind = _ServerDown if code in _SERVER_DOWN else StoreError
+            raise kind(f"cannot use the store {self.name}: {cause}") from error
 
 
 def _url(location: str) -> sa.URL:

@@ -34,9 +34,10 @@ class Memory:
         self._database = database
         self._scope = scope
 
-    def recall(self, topic: Topic[_T]) -> dict[str, _T]:
+    def recall(self, topic: Topic[_T], only: str | None = None) -> dict[str, _T]:
+        query = _RECALL if only is None else _RECALL.where(_COLUMNS.item == only)
         with self._database.transaction() as connection:
-            rows = connection.execute(_RECALL, {"scope": self._scope, "topic": topic.name})
+            rows = connection.execute(query, {"scope": self._scope, "topic": topic.name})
             return {item: msgspec.json.decode(body, type=topic.record) for item, body in rows}
 
     def remember(

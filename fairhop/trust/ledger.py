@@ -41,7 +41,9 @@ class Ledger:
     def since(self) -> datetime:
         """From when the platform's changes are still to be read."""
         through = self._progress and self._progress.through
-        return max(through - _OVERLAP, self.oldest) if through else self.oldest
+        if not through or through > self._site.taken_at + _OVERLAP:  # The clock was ahead then.
+            return self.oldest
+        return max(through - _OVERLAP, self.oldest)
 
     def works(self) -> set[str]:
         """What is on record, and need not be read again."""
@@ -51,10 +53,13 @@ class Ledger:
         """By id, so that to add an outcome twice is harmless. After a gap, all is asked again."""
         now, oldest = self._site.taken_at, self.oldest.timestamp()
         new = {k: t for k, t in read.found.items() if k not in self._trials and t.at >= oldest}
-        faded = {key for key, trial in self._trials.items() if trial.at < oldest}
+        # Each new outcome takes the place of a faded one, so no clock can wipe the history.
+        by_age = sorted((trial.at, key) for key, trial in self._trials.items() if trial.at < oldest)
+        faded = {key for _, key in by_age[: len(new)]}
         self._memory.remember(_TRIAL, new, faded)
         self._trials = {key: t for key, t in (self._trials | new).items() if key not in faded}
         before = self._progress.through if self._progress else None
+        before = before if before and before <= now + _OVERLAP else None
         self._progress = _Progress(now, before if read.gaps else now, tuple(read.gaps))
         self._memory.remember(_PROGRESS, {"latest": self._progress})
 
@@ -66,7 +71,9 @@ class Ledger:
             stale = f"the hosts' history was last recorded {format_duration(age)} ago"
             self._site.put_failed(TRIALS, f"{stale}; run `fairhop trust`")
         else:
-            Reading(self._trials, list(self._progress.gaps)).save(self._site, TRIALS)
+            oldest = self.oldest.timestamp()
+            current = {key: trial for key, trial in self._trials.items() if trial.at >= oldest}
+            Reading(current, list(self._progress.gaps)).save(self._site, TRIALS)
 
 
 def add_if_possible(site: Site, settings: Settings, identity: str) -> None:

@@ -224,6 +224,7 @@ class _Inventory(Struct):
     total: int
     reserved: int
     allocation_ratio: float
+    max_unit: int | None = None
 
 
 class Inventories(Struct):
@@ -251,6 +252,7 @@ class Project(Struct):
     name: str
     enabled: bool = True
     parent_id: str | None = None
+    domain_id: str | None = None
 
 
 class ProjectDetail(Struct):

@@ -1,16 +1,18 @@
 """Allocations in Placement that no server accounts for."""
 
+import shlex
 from collections.abc import Iterator
 
 from fairhop.audit import Check, Evidence, Finding, Leak, Severity, Subject
 from fairhop.settings import Settings
-from fairhop.snapshot import TENANTS
+from fairhop.snapshot import NODES, TENANTS
 from fairhop.units import format_amounts, format_duration
+from fairhop.words import some
 from nova_filters.checks import kinds
 from nova_filters.checks.facts import age, owner_names, severity, total
-from nova_filters.sections import CONSUMERS, PLATFORM
+from nova_filters.sections import CONSUMERS, PLATFORM, SERVERS
 
-__all__ = ["StrayAllocationCheck", "UnknownConsumerCheck"]
+__all__ = ["EvacuationLeftoverCheck", "StrayAllocationCheck", "UnknownConsumerCheck"]
 
 _NOVAS_TYPES = ("unknown", "INSTANCE", "MIGRATION")
 
@@ -66,4 +68,45 @@ class UnknownConsumerCheck(_AllocationCheck):
                 evidence={"project_id": consumer.project, "providers": sorted(consumer.holds)},
                 remedy="fairhop never touches it. If nothing but Nova uses Placement here, "
                 "remove it with `openstack resource provider allocation delete`.",
+            )
+
+
+class EvacuationLeftoverCheck(Check):
+    """A server still has an allocation on a host that it has left."""
+
+    platform = PLATFORM
+    needs = (SERVERS, NODES)
+    may_use = (TENANTS,)
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        # While it is being evacuated, it needs both.
+        servers = [s for s in evidence[SERVERS] if s.left_behind and not s.task_state]
+        names = {node.id: node.name for node in evidence[NODES]} if servers else {}
+        for server in servers:
+            hosts = some([names.get(node, node) for node in server.left_behind])
+            holds = total(server.left_behind.values())
+            unset = ["openstack", "resource", "provider", "allocation", "unset"]
+            command = shlex.join(
+                [*unset, *(f"--provider={n}" for n in server.left_behind), server.id]
+            )
+            yield Finding(
+                severity=Severity.WARNING,
+                subject=Subject("server", server.id, server.name),
+                message=f"It is on {server.host}, but still holds {format_amounts(holds)} on "
+                f"{hosts}, as an evacuation leaves it.",
+                evidence={
+                    "project_id": server.project,
+                    "host": server.host,
+                    "providers": sorted(server.left_behind),
+                },
+                remedy=f"nova-compute on {hosts} releases that when it starts. If it never will, "
+                f"run `{command}`, which keeps the allocation on {server.host}.",
+                leak=Leak(
+                    kind=None,
+                    confirmed=True,
+                    owner=evidence.derive(owner_names).get(server.project, server.project),
+                    age_seconds=None,
+                    node=hosts,
+                    holds=holds,
+                ),
             )

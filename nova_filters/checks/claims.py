@@ -7,11 +7,12 @@ from datetime import timedelta
 from fairhop.audit import Evidence, Finding, NotChecked
 from fairhop.policy.orphans import Claim, judge_claim
 from fairhop.settings import Settings
-from fairhop.snapshot import TENANTS
+from fairhop.snapshot import TENANTS, Tenant
 from fairhop.units import format_duration
 from fairhop.words import count
 from nova_filters.checks import kinds
 from nova_filters.checks.facts import Facts, ServerCheck, age
+from nova_filters.project_names import is_service_project
 from nova_filters.sections import API_HOSTS, SERVERS, SIGHTINGS, Server
 
 __all__ = ["DuplicateServerCheck", "ListedOnlyCheck", "UnclaimedServerCheck"]
@@ -26,8 +27,7 @@ def _is_a_services(server: Server, facts: Facts, settings: Settings) -> bool:
     return bool(
         server.managed_by
         or server.user in settings["service_users"]
-        or server.project in settings["service_projects"]
-        or (tenant and tenant.name in settings["service_projects"])
+        or is_service_project(tenant or Tenant(id=server.project, name=""), settings)
     )
 
 
@@ -82,16 +82,16 @@ class UnclaimedServerCheck(_ClaimCheck):
             )
 
     def _finding(self, server: Server, evidence: Evidence, settings: Settings) -> Finding:
-        protections = []
-        if server.project not in settings["unclaimed_projects"]:
-            protections.append("its project is not in unclaimed_projects")
+        opted_in = server.project in settings["unclaimed_projects"]
+        protections = [] if opted_in else ["its project is not in unclaimed_projects"]
         if server.vm_state not in ("active", "stopped") and kinds.UNCLAIMED_TAG not in server.tags:
             protections.append(f"in {server.status} it cannot be marked and stopped first")
         return evidence.derive(Facts).finding(
             server,
             settings,
             kind=kinds.UNCLAIMED,
-            confirmed=True,
+            confirmed=False,  # A healthy server that nobody has looked at is unclaimed too.
+            opted_in=opted_in,
             since=server.created_at,
             protections=protections,
             message=f"In the {format_duration(age(evidence, server.created_at))} since it was "

@@ -7,7 +7,8 @@ from fairhop.audit import Evidence, Finding
 from fairhop.settings import Settings
 from fairhop.units import format_duration
 from nova_filters.checks import kinds
-from nova_filters.checks.facts import Deletion, Facts, ServerCheck, age
+from nova_filters.checks.delete_history import Deletion
+from nova_filters.checks.facts import Facts, ServerCheck, age
 from nova_filters.sections import ACTIONS, SERVERS, Server
 
 __all__ = ["FailedDeletionCheck", "HungDeletionCheck", "StuckDeletionCheck"]
@@ -16,6 +17,7 @@ _HOST_IS_DOWN = (
     "nova-compute on {host} is down. Start it, and it finishes the delete. "
     "Deleting the server again before then would leave its guest running."
 )
+_IN_DOUBT = "Ask its owner. `fairhop terminate` ends it."
 
 
 class _DeletionCheck(ServerCheck):
@@ -30,7 +32,7 @@ class _DeletionCheck(ServerCheck):
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
         facts = evidence.derive(Facts)
         for server in evidence[SERVERS]:
-            if server.is_soft_deleted or not (server.is_deleting or server.vm_state == "error"):
+            if not (server.is_deleting or server.vm_state == "error"):
                 continue
             deletion = facts.deletion(server)
             if deletion is None:
@@ -48,16 +50,18 @@ class _DeletionCheck(ServerCheck):
         self, facts: Facts, server: Server, deletion: Deletion, message: str, settings: Settings
     ) -> Finding:
         later = deletion.followed_by
-        reached_host = (deletion.has_failed or deletion.is_running) and not deletion.was_reset
         kind = kinds.DELETION if deletion.by_owner else kinds.ADMIN_DELETION
         remedy = _HOST_IS_DOWN if facts.host_is_down(server) and server.is_deleting else self.remedy
+        if not deletion.is_pending:
+            message += " It may have been used since."
+            remedy = _IN_DOUBT
         return facts.finding(
             server,
             settings,
             kind=kind,
-            confirmed=server.is_deleting or (reached_host and not later),
+            confirmed=deletion.is_pending,
             since=deletion.asked_at,
-            owner_asked=deletion.by_owner and later is None,
+            owner_asked=deletion.by_owner and deletion.is_pending and later is None,
             protections=[f"a {later.name} action came after the delete"] if later else [],
             message=message,
             evidence={
@@ -94,12 +98,14 @@ class StuckDeletionCheck(_DeletionCheck):
                     since=since,
                     message="Nova says that it is being deleted, but has no record of who asked.",
                     evidence={"host": server.host, "task_state": server.task_state},
-                    remedy="Ask its owner. `fairhop terminate` ends it.",
+                    remedy=_IN_DOUBT,
                 )
 
     def cause(self, server: Server, deletion: Deletion) -> str | None:
         if deletion.is_running or deletion.has_failed:
             return None
+        if deletion.was_interrupted:
+            return f"nova-compute on {server.host} stopped in the middle of that"
         if not server.is_deleting:
             return "its state has since been reset to ERROR"
         unheard = deletion.attempts[0].events == ()

@@ -1,9 +1,7 @@
 """What the checks on servers share: indexes, and the facts that the reaper's guards need."""
 
-import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, ClassVar
@@ -11,10 +9,11 @@ from typing import Any, ClassVar
 from fairhop.audit import Check, Evidence, Finding, Leak, Severity, Subject
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, NodeKind, SectionKey, Tenant
+from nova_filters.checks.delete_history import Deletion, latest_deletion
 from nova_filters.checks.kinds import KEEP_TAG, STUCK_BUILD
 from nova_filters.sections import ACTIONS, PLATFORM, SERVERS, SERVICES, Action, Server
 
-__all__ = ["Deletion", "Facts", "ServerCheck", "age", "owner_names", "severity", "total"]
+__all__ = ["Facts", "ServerCheck", "age", "owner_names", "severity", "total"]
 
 _CRITICAL_AFTER = timedelta(hours=2)  # Where the paper's terminator gives up.
 
@@ -36,29 +35,6 @@ def total(holdings: Iterable[Amounts]) -> Amounts:
 
 def owner_names(evidence: Evidence) -> dict[str | None, str]:
     return {tenant.id: tenant.name for tenant in evidence[TENANTS]}
-
-
-@dataclass(frozen=True)
-class Deletion:
-    """The latest unbroken run of delete actions on a server, newest first."""
-
-    attempts: list[Action]
-    by_owner: bool
-    followed_by: Action | None  # Something else was asked of the server afterwards.
-    was_reset: bool  # Afterwards, and perhaps to rescue it.
-
-    @property
-    def asked_at(self) -> datetime:
-        """From the action, because the server's `updated` moves with every ignored retry."""
-        return self.attempts[-1].started_at
-
-    @property
-    def is_running(self) -> bool:
-        return any(not e.finished_at for attempt in self.attempts for e in attempt.events or ())
-
-    @property
-    def has_failed(self) -> bool:
-        return any(e.result == "Error" for attempt in self.attempts for e in attempt.events or ())
 
 
 class Facts:
@@ -95,16 +71,32 @@ class Facts:
         return self._is_up.get(server.host or "") is False
 
     def deletion(self, server: Server) -> Deletion | None:
-        everything = self.histories.get(server.id, [])
-        # A reset between two deletes is how the second was made to count.
-        history = [action for action in everything if not action.is_reset]
-        rest = itertools.dropwhile(lambda action: action.name != "delete", history)
-        attempts = list(itertools.takewhile(lambda action: action.name == "delete", rest))
-        if not attempts:
-            return None
-        by_owner = any(attempt.project == server.project for attempt in attempts)
-        followed_by = None if history[0] is attempts[0] else history[0]
-        return Deletion(attempts, by_owner, followed_by, was_reset=everything[0].is_reset)
+        return latest_deletion(server, self.histories.get(server.id, []), self._evidence.now)
+
+    def is_queued(self, server: Server) -> bool:
+        """Whether a build with no host may be waiting for its turn on the host that it was given.
+
+        nova-compute runs `max_concurrent_builds` at a time, and records nothing of the others.
+        """
+        hosts = self._allocated_hosts(server) & self._busy_hosts
+        return any(self._is_up.get(host) is not False for host in hosts)
+
+    def _allocated_hosts(self, server: Server) -> set[str]:
+        return {self._node_names.get(node, node) for node in self._holds.get(server.id, ())}
+
+    @cached_property
+    def _node_names(self) -> dict[str, str]:
+        return {node.id: node.name for node in self._evidence[NODES]}
+
+    @cached_property
+    def _busy_hosts(self) -> set[str]:
+        busy = set()
+        for server in self._evidence[SERVERS]:
+            building = server.vm_state == "building" and not server.awaits_host
+            # Under native threads, snapshots and builds share one pool.
+            if building or (server.task_state or "").startswith("image_"):
+                busy |= {server.host} if server.host else self._allocated_hosts(server)
+        return busy
 
     def finding(
         self,
@@ -118,6 +110,7 @@ class Facts:
         remedy: str,
         evidence: dict[str, Any],
         owner_asked: bool = False,
+        opted_in: bool = False,
         protections: Iterable[str] = (),
     ) -> Finding:
         holds = total(self._holds.get(server.id, {}).values())
@@ -134,6 +127,7 @@ class Facts:
                 confirmed=confirmed,
                 owner=tenant.name if tenant else server.project,
                 owner_asked=owner_asked,
+                opted_in=opted_in,
                 age_seconds=int(leaking_for.total_seconds()),
                 node=server.host,
                 holds=holds,

@@ -1,5 +1,6 @@
 """Guests that run on a hypervisor although Nova has no server for them."""
 
+import shlex
 from collections.abc import Iterator
 
 from fairhop.audit import Check, Evidence, Finding, Leak, Subject
@@ -7,7 +8,7 @@ from fairhop.settings import Settings
 from fairhop.snapshot import TENANTS, Amounts
 from fairhop.units import format_duration
 from nova_filters.checks.facts import age, owner_names, severity
-from nova_filters.sections import FORMER_SERVERS, INVENTORIES, PLATFORM, FormerServer
+from nova_filters.sections import FORMER_SERVERS, INVENTORIES, PLATFORM, SERVICES, FormerServer
 
 __all__ = ["GhostGuestCheck", "LocalDeleteCheck"]
 
@@ -31,13 +32,21 @@ def _leak(
     )
 
 
+def _if_retired(evidence: Evidence, host: str) -> str:
+    """What to add to a remedy if the host's service was deleted."""
+    if not evidence.is_complete(SERVICES) or any(each.host == host for each in evidence[SERVICES]):
+        return ""
+    command = shlex.join(["fairhop", "guests", "--retired", f"--host={host}"])
+    return f" If the machine was wiped or taken away, record that with `{command}`."
+
+
 class GhostGuestCheck(Check):
     """A host's own inventory shows a guest whose server is gone."""
 
     platform = PLATFORM
     needs_complete = (FORMER_SERVERS,)
     needs = (INVENTORIES,)
-    may_use = (TENANTS,)
+    may_use = (SERVICES, TENANTS)
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
         former = {server.id: server for server in evidence[FORMER_SERVERS]}
@@ -62,7 +71,8 @@ class GhostGuestCheck(Check):
                         "inventory_taken_at": str(inventory.taken_at),
                     },
                     remedy=f"On {inventory.host}, save what is needed of its disks, then run "
-                    f"`virsh destroy {guest.id}` and `virsh undefine {guest.id}`.",
+                    f"`virsh destroy {guest.id}` and `virsh undefine {guest.id}`."
+                    + _if_retired(evidence, inventory.host),
                     leak=_leak(
                         evidence,
                         server,
@@ -79,7 +89,13 @@ class LocalDeleteCheck(Check):
 
     platform = PLATFORM
     needs = (FORMER_SERVERS,)
-    may_use = (INVENTORIES, TENANTS)
+    may_use = (INVENTORIES, SERVICES, TENANTS)
+
+    def is_resolved(self, earlier: Finding, evidence: Evidence) -> bool:
+        """Nova also forgets it when its service is deleted or its record is archived."""
+        host = earlier.evidence.get("host")
+        is_back = any(service.host == host and service.up for service in evidence[SERVICES])
+        return is_back or any(inventory.host == host for inventory in evidence[INVENTORIES])
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
         taken = {inventory.host: inventory.taken_at for inventory in evidence[INVENTORIES]}
@@ -96,6 +112,11 @@ class LocalDeleteCheck(Check):
                 remedy = (
                     "Its record has been archived, so nova-compute may never reap it. "
                     f"Run `fairhop guests` on {host} to see whether it is there."
+                )
+            if retired := _if_retired(evidence, host):
+                remedy = (
+                    f"The service on {host} was deleted, so nothing will reap it. "
+                    f"Run `fairhop guests` on {host} to see whether it is there.{retired}"
                 )
             yield Finding(
                 severity=severity(False, gone_for),

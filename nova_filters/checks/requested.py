@@ -18,11 +18,7 @@ class RequestedCheck(ServerCheck):
         facts = evidence.derive(Facts)
         for server in evidence[SERVERS]:
             deletion = facts.deletion(server)
-            pending = (
-                deletion
-                and not deletion.followed_by
-                and (server.is_deleting or (deletion.has_failed and not deletion.was_reset))
-            )
+            pending = deletion and deletion.is_pending and not deletion.followed_by
             yield facts.finding(
                 server,
                 settings,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fairhop.audit import Evidence, Finding
 from fairhop.settings import Settings
+from fairhop.snapshot import NODES, WORKLOADS
 from fairhop.units import format_duration
 from fairhop.words import count
 from nova_filters.checks import kinds
@@ -19,17 +20,17 @@ class StuckBuildCheck(ServerCheck):
     """The message to build it was lost. Nova's instance_build_timeout sees only hosted servers."""
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
-        for server in evidence[SERVERS]:
-            if server.task_state != "scheduling" or server.vm_state != "building" or server.host:
-                continue
+        facts = evidence.derive(Facts)
+        for server in (server for server in evidence[SERVERS] if server.awaits_host):
             # Not `updated`: for a server that was never updated, Nova gives the present time.
             waited = age(evidence, server.created_at)
-            if waited >= settings["stuck_build_after"]:
-                yield evidence.derive(Facts).finding(
+            if waited >= settings["stuck_build_after"] and not facts.is_queued(server):
+                yield facts.finding(
                     server,
                     settings,
                     kind=kinds.STUCK_BUILD,
-                    confirmed=True,
+                    # What was not read may be the builds that it is queued behind.
+                    confirmed=evidence.is_complete(SERVERS, WORKLOADS, NODES),
                     since=server.created_at,
                     message=f"It has been in BUILD for {format_duration(waited)}, and no host "
                     "has taken it up.",

@@ -12,7 +12,7 @@ import msgspec
 from fairhop import files, json_text
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
-from fairhop.errors import FairhopError
+from fairhop.errors import FairhopError, UsageError
 from fairhop.report import json
 from fairhop.report.terminal import table
 from fairhop.settings import Settings
@@ -26,6 +26,7 @@ LOG = logging.getLogger(__name__)
 
 _FORMATS = ("text", "json")
 _HEADER = {"format": "fairhop-guests", "version": 1}
+_TIME = "%Y-%m-%d %H:%M:%S %Z"
 _MAX_BYTES = 8 * 2**20
 
 
@@ -44,6 +45,11 @@ class GuestsCommand(Command):
             metavar="FILE",
             help="record what `fairhop guests -f json` printed on another machine",
         )
+        origin.add_argument(
+            "--retired",
+            action="store_true",
+            help="record that --host has no guests, for a machine that was wiped or taken away",
+        )
         parser.add_argument("--host", help="the host's name in Nova (default: this machine's)")
         command.add_settings_arguments(parser)
         command.add_output_arguments(parser, _FORMATS)
@@ -54,12 +60,16 @@ class GuestsCommand(Command):
         args, settings = parsed_args, command.read_settings(parsed_args)
         if args.saved:
             inventory = _load(args.saved)
+        elif args.retired:
+            if not args.host:
+                raise UsageError("--retired needs --host")
+            inventory = Inventory(host=args.host, taken_at=datetime.now(timezone.utc), guests=())
         else:
             began = datetime.now(timezone.utc)  # Before the reading, so that it never flatters.
             guests = tuple(read_guests(args.connect))
             inventory = Inventory(host=socket.gethostname(), taken_at=began, guests=guests)
         inventory = msgspec.structs.replace(inventory, host=args.host or inventory.host)
-        if args.saved or settings["store"]:
+        if args.saved or args.retired or settings["store"]:
             _record(inventory, settings)
         if command.chosen_format(args, _FORMATS) == "json":
             text = json.render(_HEADER | msgspec.to_builtins(inventory))
@@ -90,7 +100,18 @@ def _load(path: Path) -> Inventory:
 def _record(inventory: Inventory, settings: Settings) -> None:
     from nova_filters.source.recollection import INVENTORY
 
+    host, latest = inventory.host.lower(), datetime.now(timezone.utc) + settings["max_clock_skew"]
+    if inventory.taken_at > latest:
+        raise FairhopError(
+            f"the inventory of {inventory.host} is dated {inventory.taken_at:{_TIME}}, which is in "
+            "the future; check the clocks of that host and of this one"
+        )
     store = command.open_store(settings, writable=True)
-    store.memory(PLATFORM).remember(INVENTORY, {inventory.host.lower(): inventory})
+    stored = store.memory(PLATFORM).recall(INVENTORY, host).get(host)
+    if stored and inventory.taken_at < stored.taken_at <= latest:
+        kept = f"Kept the later inventory of {inventory.host}, from {stored.taken_at:{_TIME}}"
+        LOG.warning("%s", printable(kept))
+        return
+    store.memory(PLATFORM).remember(INVENTORY, {host: inventory})
     recorded = f"{count(len(inventory.guests), 'guest')} of {inventory.host}"
     LOG.info("%s", printable(f"Recorded {recorded} in {store.database.name}"))

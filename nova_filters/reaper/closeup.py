@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from fairhop.settings import Settings
-from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Site, Tenant
+from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, NodeKind, Site, Tenant
 from fairhop.snapshot.reading import Reading
 from nova_filters import sections
 from nova_filters.api import shapes
@@ -14,6 +14,7 @@ from nova_filters.sections import FormerServer, Server
 from nova_filters.source import consumers, former, hosts, projects, stored
 from nova_filters.source.collector import put_histories, workload
 from nova_filters.source.recollection import Recollection
+from nova_filters.source.servers import read_hosted
 
 __all__ = ["of_allocation", "of_server"]
 
@@ -38,23 +39,33 @@ def of_server(
     now: datetime,
 ) -> Site:
     site = _blank(survey, now)
-    site.put(sections.SERVERS, [server])
     held: Reading[dict[str, Amounts]] = Reading()
     with held.attempt("read its allocation"):
         held.found[server.id] = _holds(consumers.read_allocations(api, server.id))
     site.put(WORKLOADS, [workload(server, held.found.get(server.id, {}))], held.gaps)
+    servers = Reading({server.id: server})
+    host = server.host
+    if kind == kinds.STUCK_BUILD and not host:
+        given = held.found.get(server.id, {})
+        nodes = (n for n in survey.records(NODES) if n.id in given and n.kind is NodeKind.HOST)
+        if host := next((node.name for node in nodes), None):
+            with servers.attempt(f"list the servers on {host}, behind which it may be queued"):
+                servers.found |= {each.id: each for each in read_hosted(api, host)}
+    servers.save(site, sections.SERVERS)
     if kind in (kinds.DELETED_PROJECT, kinds.UNCLAIMED):
         owner: Reading[Tenant] = Reading()
+        others = (tenant.id for tenant in survey.records(TENANTS))
         missing = projects.read_missing_projects(
-            api, [server.project], owner, past.missing_projects, now
+            api, [server.project], owner, past.missing_projects, now, others
         )
+        projects.mark_disabled_domains(api, owner)
         missing.save(site, sections.MISSING_PROJECTS)
-        site.put(TENANTS, owner.found.values(), missing.gaps)
+        site.put(TENANTS, owner.found.values(), missing.gaps + owner.gaps)
         stored.put_claims(site, past, {server.id: server}, settings)
     # Last, because these two change fastest.
     put_histories(site, api, [server], workers=1)
-    if server.host:
-        hosts.read_services(api, host=server.host).save(site, sections.SERVICES)
+    if host:
+        hosts.read_services(api, host=host).save(site, sections.SERVICES)
     return site
 
 

@@ -1,6 +1,6 @@
 """The stages by which an unclaimed server is ended: mark, wait, stop, wait, delete."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from fairhop.reaper.target import Plan, Step
@@ -59,18 +59,18 @@ def is_switching(server: Server) -> bool:
     return server.task_state in ("powering-off", "powering-on")
 
 
-def is_lost(latest: Action, user: str, before: datetime) -> bool:
+def is_lost(latest: Action, own: Collection[Action], before: datetime) -> bool:
     """Our stop or start never reached the host, which leaves the owner unable to do either."""
-    return latest.user == user and latest.events == () and latest.started_at < before
+    return latest in own and latest.events == () and latest.started_at < before
 
 
 def undo(
-    case: Case, server: Server, history: Sequence[Action], user: str, steps: Steps
+    case: Case, server: Server, history: Sequence[Action], own: Collection[Action], steps: Steps
 ) -> list[Step]:
-    """Put back what the ladder did as `user`, and nothing that anyone else did."""
+    """Put back what our `own` actions did, and nothing that anyone else did."""
     back = []
     power = next((action for action in history if action.name in ("start", "stop")), None)
-    stopped_by_us = power is not None and (power.name, power.user) == ("stop", user)
+    stopped_by_us = power is not None and power.name == "stop" and power in own
     idle = server.vm_state == "stopped" and not server.task_state
     if case.kind == UNCLAIMED and case.stage in (_STOP, DELETE) and stopped_by_us and idle:
         back.append(steps.start(server))

@@ -1,5 +1,6 @@
 """What the reaper sees of an OpenStack region, and what it can do there."""
 
+import itertools
 from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta, timezone
 from typing import Protocol
@@ -28,8 +29,10 @@ from fairhop.store import Case, Store
 from fairhop.words import quoted
 from nova_filters.api.client import ApiError, Transport
 from nova_filters.checks import allocations, claims, deletions, kinds, servers
+from nova_filters.checks.delete_history import is_still_current
 from nova_filters.checks.requested import RequestedCheck
 from nova_filters.reaper import closeup, ladder
+from nova_filters.reaper.own_actions import own_actions
 from nova_filters.reaper.steps import Steps
 from nova_filters.sections import ACTIONS, PLATFORM, SERVERS, SERVICES, Action, Server
 from nova_filters.source import recollection
@@ -100,7 +103,7 @@ class OpenStackTarget(Target):
         return audit.run(Snapshot([self._survey]), self._settings, audit.leak_checks())
 
     def remember(self) -> None:
-        recollection.remember(self._store, self._survey, self._past)
+        recollection.remember(self._store, self._survey, self._past, self._settings)
         self._forget_old_sightings(self._survey.taken_at)
 
     def resolve(self, name: str) -> Subject:
@@ -121,13 +124,13 @@ class OpenStackTarget(Target):
             if case.kind == kinds.STRAY_ALLOCATION:
                 return self._look_at_allocation(case)
             server = read_server(self._api, case.subject.id)
-            return self._look_at_server(case, server) if server else self._look_at_remains(case)
+            if server is None:
+                return self._look_at_remains(case)
+            return _left_to_nova(server) or self._look_at_server(case, server)
         except ApiError as error:
             return Unknown(str(error))
 
     def _look_at_server(self, case: Case, server: Server) -> Observation:
-        if server.is_soft_deleted:
-            return Ended("it is soft-deleted, and Nova will reclaim it")
         past = self._past
         if case.kind in (kinds.UNCLAIMED, kinds.DELETED_PROJECT):
             past = recollection.recall(self._store, self._settings, server.id)
@@ -140,37 +143,37 @@ class OpenStackTarget(Target):
         # Once a server has been deleted, a cell that has just gone down answers 404 for it.
         if server.host and not history and (server.is_deleting or server.vm_state == "error"):
             return Unknown("Nova gave no history for it")
-        undo = ladder.undo(case, server, history, self.user, self._steps)
+        own = self._own_actions(case, history)
+        undo = ladder.undo(case, server, history, own, self._steps)
         if case.kind == kinds.UNCLAIMED and ladder.is_switching(server):
-            return self._look_at_switching(case, server, site, undo)
+            return self._look_at_switching(case, server, site, own, undo)
         objection = ladder.objection(case, server) if case.kind == kinds.UNCLAIMED else None
         if reason := case.cancelling or objection:
             return NoLeak(reason, ladder.make_it_last(reason, server, self._steps) + undo)
         plan = Plan(ladder.DELETE, self._steps.delete(server))
         if case.kind == kinds.UNCLAIMED:
             plan = ladder.plan(case, server, self._steps, self._settings)
-        elif case.kind == REQUESTED and (later := self._used_since(case, history)):
+        elif case.kind == REQUESTED and (later := _used_since(case, history, own)):
             return NoLeak(f"a {later.name} action came after the request", undo)
-        finding = self._judge(case, site)
+        finding = self._judge(case, site, _is_our_retry(case, server, site, own))
         if isinstance(finding, Finding):
             return Present(finding, plan, undo)
         return NoLeak(finding, undo) if isinstance(finding, str) else finding
 
     def _look_at_switching(
-        self, case: Case, server: Server, site: Site, undo: list[Step]
+        self, case: Case, server: Server, site: Site, own: set[Action], undo: list[Step]
     ) -> Observation:
         history, overdue = site.records(ACTIONS), site.taken_at - self._settings["retry_interval"]
-        lost = case.revision and history and ladder.is_lost(history[0], self.user, overdue)
+        lost = case.revision and history and ladder.is_lost(history[0], own, overdue)
         if not (lost and any(service.up for service in site.records(SERVICES))):
             return Unknown(f"it is {server.task_state}")
         reason = case.cancelling or "the message to stop it was lost"
         return NoLeak(reason, self._steps.unstick(server) + undo)
 
-    def _used_since(self, case: Case, history: list[Action]) -> Action | None:
-        """Something, other than our own steps, that shows that the server is wanted after all."""
-        later = (action for action in history if action.started_at > case.stage_since)
-        foreign = (a for a in later if not (a.is_reset and a.user == self.user))
-        return next((action for action in foreign if action.name != "delete"), None)
+    def _own_actions(self, case: Case, history: list[Action]) -> set[Action]:
+        journal = self._store.cases.journal(subject=case.subject.id) if case.revision else []
+        skew, wait = self._settings["max_clock_skew"], self._settings["api_timeout"]
+        return own_actions(history, journal, self.user, skew, wait)
 
     def _look_at_remains(self, case: Case) -> Observation:
         """Nova answered 404, as it also does for a server that is deleting in a down cell."""
@@ -205,7 +208,7 @@ class OpenStackTarget(Target):
             return Present(finding, Plan("release", [self._steps.release(consumer, seen)]))
         return NoLeak(finding) if isinstance(finding, str) else finding
 
-    def _judge(self, case: Case, site: Site) -> Finding | Unknown | str:
+    def _judge(self, case: Case, site: Site, is_retry: bool = False) -> Finding | Unknown | str:
         """The case's finding, if a fresh audit of its subject still makes it. Else why not."""
         settings = {**self._settings, **(_NO_PATIENCE if case.attempts else {})}
         checks = {check.__name__: check for check in _CHECKS[case.kind]}
@@ -213,20 +216,17 @@ class OpenStackTarget(Target):
         if report.not_checked and not (report.complete and report.not_checked[0].partly):
             return Unknown(report.not_checked[0].reason)
         for finding in report.findings:
-            if finding.leak and finding.leak.kind == case.kind:
-                ours = _CHECKS[case.kind] is _DELETION_CHECKS and self._reset_is_ours(case, site)
-                leak = replace(finding.leak, confirmed=True) if ours else finding.leak
+            leak = finding.leak
+            if leak and leak.kind and is_retry:
+                asked = case.kind == kinds.DELETION
+                leak = replace(leak, kind=case.kind, confirmed=True, owner_asked=asked)
+            if leak and leak.kind == case.kind and finding.subject.id == case.subject.id:
                 return replace(finding, check="", leak=leak)
         if report.not_checked:
             return report.not_checked[0].reason
         if case.kind == kinds.UNCLAIMED:
             return "its project has seen it, or can no longer sign in"
         return "it no longer looks like a leak"
-
-    def _reset_is_ours(self, case: Case, site: Site) -> bool:
-        """A deletion looks doubtful after a reset, but not if we died before the next step."""
-        latest = site.records(ACTIONS)[0]
-        return bool(case.attempts) and (not latest.is_reset or latest.user == self.user)
 
     def _forget_old_sightings(self, now: datetime) -> None:
         if not self._past.sightings or not self._survey.is_complete(SERVERS):
@@ -236,3 +236,32 @@ class OpenStackTarget(Target):
         keep |= {sight[0] for sight, at in self._past.sightings.items() if at > horizon}
         if gone := {sight[0] for sight in self._past.sightings} - keep:
             self._store.sightings.forget(gone)
+
+
+def _left_to_nova(server: Server) -> Observation | None:
+    if server.is_soft_deleted and not server.is_deleting:
+        return Ended("it is soft-deleted, and Nova will reclaim it")
+    if server.vm_state == "deleted":
+        return Leftover("its guest is gone; nova-compute removes its record when it restarts")
+    return None
+
+
+def _used_since(case: Case, history: list[Action], own: set[Action]) -> Action | None:
+    """Something, other than our own steps, that shows that the server is wanted after all."""
+    later = (a for a in history if a.started_at > case.stage_since and a not in own)
+    return next((action for action in later if action.name != "delete"), None)
+
+
+def _is_our_retry(case: Case, server: Server, site: Site, own: set[Action]) -> bool:
+    """Whether a deletion is as our own last attempt left it, so that its first proof still holds.
+
+    Read afresh, our reset would make it look doubtful, and our delete an administrator's.
+    """
+    history = site.records(ACTIONS)
+    if not (case.attempts and history and _CHECKS[case.kind] is _DELETION_CHECKS):
+        return False
+    since = itertools.takewhile(lambda action: action.name != "delete", history)
+    undisturbed = all(action in own for action in since)
+    return undisturbed and (
+        server.is_deleting or is_still_current(server, case.next_at, site.taken_at)
+    )

@@ -3,7 +3,7 @@
 import argparse
 import itertools
 import os
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING
 
 from fairhop.cli.command import open_store
@@ -89,7 +89,9 @@ def _read(cloud: "Connection", settings: Settings) -> Site:
     from nova_filters.source.recollection import recall_if_possible
 
     past = recall_if_possible(settings, cloud.identity)
-    site = collect(cloud, cloud.name, cloud.region, settings, past=past)
+    # Ages are differences from the cloud's own times, so the snapshot is dated by its clock.
+    now = (cloud.clock_skew or timedelta()) + datetime.now(timezone.utc)
+    site = collect(cloud, cloud.name, cloud.region, settings, now, past)
     ledger.add_if_possible(site, settings, cloud.identity)
     return site
 

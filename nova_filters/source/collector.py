@@ -4,19 +4,22 @@ import logging
 from collections.abc import Mapping
 from datetime import datetime, timezone
 
+from msgspec.structs import replace
+
 from fairhop.errors import FairhopError
 from fairhop.garbage import collected_seldom
 from fairhop.settings import Settings
-from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Site, Workload
+from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Node, NodeKind, Site, Workload
 from fairhop.snapshot.reading import Reading, read_each
 from nova_filters import sections
 from nova_filters.api.client import Reader, Transport
 from nova_filters.sections import FailedBoot, Server, Service
 from nova_filters.source import consumers, former, hosts, layout, placement, projects, stored
-from nova_filters.source.failed_boots import read_deleted_boots
+from nova_filters.source.failed_boots import not_special_if_running, read_deleted_boots
 from nova_filters.source.host_ids import HostNamingReader
 from nova_filters.source.recollection import Recollection
 from nova_filters.source.servers import read_actions, read_servers
+from nova_filters.source.shared_disk import pool_shared_disks
 
 __all__ = ["collect", "put_histories", "workload"]
 
@@ -58,7 +61,8 @@ def collect(
         gone = (
             Reading(gaps=servers.gaps) if servers.gaps else read_deleted_boots(api, since, workers)
         )
-        site.put(sections.FAILED_BOOTS, [*failed, *gone.found.values()], gone.gaps)
+        boots = not_special_if_running([*failed, *gone.found.values()], servers.found.values())
+        site.put(sections.FAILED_BOOTS, boots, gone.gaps)
 
     tenants = projects.read_projects(api)
     owners = dict.fromkeys(server.project for server in servers.found.values())
@@ -66,11 +70,12 @@ def collect(
         api, owners, tenants, past.missing_projects, site.taken_at
     )
     missing.save(site, sections.MISSING_PROJECTS)
+    projects.mark_disabled_domains(api, tenants)
     tenants.save(site, TENANTS)
     nodes.save(site, NODES)
     services.save(site, sections.SERVICES)
+    _workloads(servers, trees, nodes.found, held).save(site, WORKLOADS)
     servers.save(site, sections.SERVERS)
-    _workloads(servers, trees, held).save(site, WORKLOADS)
     stored.put_claims(site, past, servers.found, settings)
     troubled = [
         server
@@ -81,6 +86,7 @@ def collect(
     if not for_leaks:
         hypervisors.save(site, sections.HYPERVISORS)
         layout.put_layout(site, api, settings)
+        pool_shared_disks(site)
     return site
 
 
@@ -129,7 +135,9 @@ def _put_absences(
     strays = {u: held.found[u] for u in unlisted if u in gone.found or u in migrations.found}
     found = consumers.read_consumers(api, strays, migrations.found, gone.found, past, now, workers)
     found.gaps += [*held.gaps, *migrations.gaps, *gone.gaps]
-    former.add_local_deletes(api, gone, services, inventories, past.former_servers, now)
+    former.add_local_deletes(
+        api, gone, servers.found.values(), services, inventories, past.former_servers, now
+    )
     if (strays or gone.found) and (cells := hosts.read_services(api).gaps):
         servers.gaps += cells
         gone, found = Reading(gaps=cells), Reading(gaps=cells)
@@ -138,13 +146,25 @@ def _put_absences(
 
 
 def _workloads(
-    servers: Reading[Server], trees: Reading[placement.Tree], held: _Holdings
+    servers: Reading[Server],
+    trees: Reading[placement.Tree],
+    nodes: Mapping[str, Node],
+    held: _Holdings,
 ) -> Reading[Workload]:
+    """Also notes in `servers` what each holds on a host other than its own.
+
+    An evacuation doubles a server's allocation, and only the old host's restart takes its half.
+    """
     provider_of = {tree.name: uuid for uuid, tree in trees.found.items()}
     workloads: Reading[Workload] = Reading(gaps=[*servers.gaps, *trees.gaps])
     for server in servers.found.values():
         holds = held.get(server.id, {})
-        if not holds and (provider := provider_of.get(server.node or "")):
-            holds = {provider: {}}
+        own = provider_of.get(server.node or "")
+        if not holds and own:
+            holds = {own: {}}
+        elif len(holds) > 1 and own in holds:
+            left = {n: a for n, a in holds.items() if n != own and nodes[n].kind is NodeKind.HOST}
+            holds = {node: amounts for node, amounts in holds.items() if node not in left}
+            servers.found[server.id] = replace(server, left_behind=left)
         workloads.found[server.id] = workload(server, holds)
     return workloads

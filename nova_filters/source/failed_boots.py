@@ -1,16 +1,25 @@
 """Recent boots that found no host: the only sign of unmet demand that a cloud gives."""
 
+import re
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from fairhop.snapshot.reading import Reading, read_each
 from nova_filters.api import shapes
 from nova_filters.api.client import COMPUTE, Reader, path
 from nova_filters.resources import flavor_size, local_disk_gb
-from nova_filters.sections import REFUSAL_MARK, FailedBoot
+from nova_filters.sections import REFUSAL_MARK, FailedBoot, Server
 
-__all__ = ["failed_boot", "read_creation", "read_deleted_boots"]
+__all__ = ["failed_boot", "not_special_if_running", "read_creation", "read_deleted_boots"]
 
 _NO_HOST = ("No valid host was found", "NoValidHost")
+# Extra specs by which a boot can find no host however much room there is.
+_SPECIAL = re.compile(
+    r"trait[\w-]*:|aggregate_instance_extra_specs:|capabilities:|pci_passthrough:|accel:"
+    r"|hw:(numa_|mem_page_size|mem_encryption|pmem|tpm_)|[^:]*$"
+)
 _MOST_DELETED = 100  # The latest of them are enough to show who goes short.
 
 
@@ -28,7 +37,17 @@ def failed_boot(raw: shapes.Server, fault: shapes.Fault | None) -> FailedBoot | 
         at=shapes.utc(fault.created or raw.created),
         size=flavor_size(flavor.vcpus, flavor.ram, disk_gb, flavor.extra_specs),
         refused=REFUSAL_MARK in fault.message,
+        flavor=flavor.original_name,
+        special=any(map(_SPECIAL.match, flavor.extra_specs)),
     )
+
+
+def not_special_if_running(
+    boots: Iterable[FailedBoot], servers: Iterable[Server]
+) -> Iterator[FailedBoot]:
+    """A server of the same flavor shows that there is a host of the kind that it asks for."""
+    running = {server.flavor for server in servers if server.host and server.flavor}
+    return (replace(boot, special=False) if boot.flavor in running else boot for boot in boots)
 
 
 def read_deleted_boots(api: Reader, since: datetime, workers: int) -> Reading[FailedBoot]:

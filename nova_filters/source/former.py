@@ -1,6 +1,7 @@
 """Servers that Nova no longer has, but that may have left a guest or an allocation behind."""
 
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta
 
 from msgspec.structs import replace
@@ -8,12 +9,13 @@ from msgspec.structs import replace
 from fairhop.snapshot.reading import Reading, read_each
 from nova_filters.api.client import Reader
 from nova_filters.sections import FormerServer, Inventory, Server, Service
-from nova_filters.source.servers import read_deleted, read_server
+from nova_filters.source.servers import read_absent, read_actions, read_deleted, read_server
 
 __all__ = ["add_local_deletes", "trace", "trace_all"]
 
 # Twice the default of running_deleted_instance_poll_interval, by which nova-compute reaps.
 _REAPED_AFTER = timedelta(hours=1)
+_LOCAL_DELETE_TAKES = timedelta(minutes=1)  # From the server's end to the action that records it.
 
 
 def trace(
@@ -26,7 +28,7 @@ def trace(
     if earlier and earlier.was_deleted:
         return earlier
     nameless = FormerServer(id=server_id, name=server_id, gone_by=now, was_deleted=False)
-    return _deleted_record(api, server_id) or earlier or nameless
+    return read_absent(api, server_id) or earlier or nameless
 
 
 def trace_all(
@@ -49,6 +51,7 @@ def trace_all(
 def add_local_deletes(
     api: Reader,
     former: Reading[FormerServer],
+    servers: Collection[Server],
     services: Mapping[str, Service],
     inventories: Mapping[str, Inventory],
     remembered: Mapping[str, FormerServer],
@@ -58,7 +61,7 @@ def add_local_deletes(
     local = {each.id: each for each in remembered.values() if each.local}
     for service in (service for service in services.values() if service.up is False):
         with former.attempt(f"list the servers deleted from {service.host}"):
-            local.update(_deleted_while_down(api, service))
+            local.update(_deleted_while_down(api, service, servers, local))
     for each in local.values():
         inventory = inventories.get(each.host or "")
         if inventory and inventory.taken_at > each.gone_by:
@@ -66,21 +69,38 @@ def add_local_deletes(
                 former.found[each.id] = each
             elif each.id in former.found:  # Its allocation is left, but not its guest.
                 former.found[each.id] = replace(each, local=False)
-        elif each.host and each.host in services:
+        elif each.host not in services:  # Its service was deleted, so nothing will ever reap it.
+            former.found[each.id] = each
+        elif each.host:
             with former.attempt(f"look for the deleted server {each.id}"):
                 if followed := _follow(api, each, services[each.host], now):
                     former.found[each.id] = followed
 
 
-def _deleted_while_down(api: Reader, host: Service) -> dict[str, FormerServer]:
-    if host.last_seen is None:
-        return {}
-    since = {"changes-since": f"{host.last_seen:%Y-%m-%dT%H:%M:%SZ}"}
-    return {
-        each.id: replace(each, local=True)
-        for each in read_deleted(api, host=host.host, **since)
-        if each.host == host.host and each.gone_by > host.last_seen
-    }
+def _deleted_while_down(
+    api: Reader, host: Service, servers: Iterable[Server], known: Collection[str]
+) -> dict[str, FormerServer]:
+    """The host's latest deleted servers, back to the last sign that it was at work."""
+    launches = [s.launched_at for s in servers if s.host == host.host and s.launched_at]
+
+    def was_local(each: FormerServer) -> bool:
+        if each.id in known or (host.last_seen and each.gone_by > host.last_seen):
+            return True
+        # The API gives no heartbeat, only the service's last change, such as its being disabled.
+        return all(at <= each.gone_by for at in launches) and _never_reached_host(api, each)
+
+    deleted = [each for each in read_deleted(api, host=host.host) if each.host == host.host]
+    deleted.sort(key=lambda each: each.gone_by, reverse=True)
+    return {each.id: replace(each, local=True) for each in itertools.takewhile(was_local, deleted)}
+
+
+def _never_reached_host(api: Reader, server: FormerServer) -> bool:
+    """A lost delete has no event either, but its server ends later, when nova-compute restarts."""
+    deletes = (action for action in read_actions(api, server.id) or () if action.name == "delete")
+    last = next(deletes, None)
+    return bool(
+        last and last.events == () and abs(server.gone_by - last.started_at) <= _LOCAL_DELETE_TAKES
+    )
 
 
 def _follow(api: Reader, each: FormerServer, host: Service, now: datetime) -> FormerServer | None:
@@ -89,11 +109,7 @@ def _follow(api: Reader, each: FormerServer, host: Service, now: datetime) -> Fo
         return each
     if not host.up:
         return replace(each, host_back_at=None)
-    if _deleted_record(api, each.id) is None:
+    if not any(record.id == each.id for record in read_deleted(api, uuid=each.id)):
         return replace(each, archived=True)
     back_at = each.host_back_at or now
     return replace(each, host_back_at=back_at) if now - back_at < _REAPED_AFTER else None
-
-
-def _deleted_record(api: Reader, server_id: str) -> FormerServer | None:
-    return next((each for each in read_deleted(api, uuid=server_id) if each.id == server_id), None)

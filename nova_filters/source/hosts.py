@@ -64,6 +64,7 @@ def read_nodes(
             zone=service.zone,
             capacity=dict(tree.capacity) if tree.complete else None,
             used=dict(used) if tree.complete else None,
+            max_unit={r: most for r, most in tree.max_unit.items() if most < tree.capacity[r]},
         )
     if not trees.gaps and (unplaced := hypervisors.found.keys() - trees.found.keys()):
         hosts = {hypervisors.found[uuid].service.host for uuid in unplaced}
@@ -86,6 +87,7 @@ def _as_weighed(raw: shapes.Hypervisor, tree: Tree | None) -> Hypervisor:
         free_memory_mb=raw.free_ram_mb or 0,
         disk_gb=raw.local_gb,
         free_disk_gb=min(free_disk, default=0),
+        disk_available_least=raw.disk_available_least,
         servers=raw.running_vms or 0,
         tasks=raw.current_workload or 0,
     )

@@ -22,7 +22,19 @@ class Tree:
     complete: bool = True
     cpu_ratio: float = 1
     capacity: Counter[str] = field(default_factory=Counter)
+    max_unit: Counter[str] = field(default_factory=Counter)
     allocations: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+
+    def add(self, offered: shapes.Inventories, taken: shapes.ProviderAllocations) -> None:
+        """Add one of its providers."""
+        for name, each in offered.inventories.items():
+            capacity = max(0, int((each.total - each.reserved) * each.allocation_ratio))
+            self.capacity.update(neutral({name: capacity}))
+            self.max_unit.update(neutral({name: min(capacity, each.max_unit or capacity)}))
+            if name == "VCPU":
+                self.cpu_ratio = each.allocation_ratio or self.cpu_ratio
+        for consumer, held in taken.allocations.items():
+            self.allocations[consumer].update(neutral(held.resources))
 
 
 def read_trees(api: Reader, workers: int) -> Reading[Tree]:
@@ -45,11 +57,7 @@ def read_trees(api: Reader, workers: int) -> Reading[Tree]:
             if provider.uuid not in details.found:
                 tree.complete = False
                 continue
-            capacity, allocations, cpu_ratio = details.found[provider.uuid]
-            tree.cpu_ratio = cpu_ratio or tree.cpu_ratio
-            tree.capacity.update(capacity)
-            for consumer, amounts in allocations.items():
-                tree.allocations[consumer].update(amounts)
+            tree.add(*details.found[provider.uuid])
     return trees
 
 
@@ -62,8 +70,7 @@ def holdings(trees: Mapping[str, Tree]) -> dict[str, dict[str, Amounts]]:
     return dict(held)
 
 
-def _read_one(api: Reader, uuid: str) -> tuple[Amounts, dict[str, Amounts], float | None]:
-    """Its capacity, its allocations, and the allocation ratio of its vCPUs."""
+def _read_one(api: Reader, uuid: str) -> tuple[shapes.Inventories, shapes.ProviderAllocations]:
     base = path("resource_providers", uuid)
     offered = api.find(PLACEMENT, f"{base}/inventories", shapes.Inventories, subject=uuid)
     taken = api.find(PLACEMENT, f"{base}/allocations", shapes.ProviderAllocations, subject=uuid)
@@ -71,11 +78,6 @@ def _read_one(api: Reader, uuid: str) -> tuple[Amounts, dict[str, Amounts], floa
         listed = api.get(PLACEMENT, "/resource_providers", shapes.Providers, uuid=uuid)
         if any(provider.uuid == uuid for provider in listed.resource_providers):
             raise ApiError(PLACEMENT, "lists the provider, but answered 404 for it")
-        return {}, {}, None  # Deleted since it was listed, which only an unused provider can be.
-    capacity = {
-        name: max(0, int((inventory.total - inventory.reserved) * inventory.allocation_ratio))
-        for name, inventory in offered.inventories.items()
-    }
-    allocations = {who: neutral(held.resources) for who, held in taken.allocations.items()}
-    cpu = offered.inventories.get("VCPU")
-    return neutral(capacity), allocations, cpu.allocation_ratio if cpu else None
+        # Deleted since it was listed, which only an unused provider can be.
+        return shapes.Inventories({}), shapes.ProviderAllocations({})
+    return offered, taken

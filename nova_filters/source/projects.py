@@ -1,5 +1,6 @@
 """Projects, from Keystone."""
 
+import itertools
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from urllib.parse import parse_qsl, urlsplit
@@ -9,25 +10,18 @@ from msgspec.structs import replace
 from fairhop.snapshot import Tenant
 from fairhop.snapshot.reading import Reading, read_each
 from nova_filters.api import shapes
-from nova_filters.api.client import IDENTITY, Reader, path
+from nova_filters.api.client import IDENTITY, ApiError, Reader, path
 from nova_filters.sections import MissingProject
 
-__all__ = ["read_missing_projects", "read_projects"]
+__all__ = ["mark_disabled_domains", "read_missing_projects", "read_projects"]
+
+_MOST_TRIED = 3  # Of the other projects, any one of which may just have been deleted too.
 
 
 def read_projects(api: Reader) -> Reading[Tenant]:
     projects: Reading[Tenant] = Reading()
     with projects.attempt("list projects"):
-        query: dict[str, str] = {}
-        while True:
-            page = api.get(IDENTITY, "/projects", shapes.Projects, **query)
-            known = len(projects.found)
-            projects.found.update(_tenants(page.projects))
-            if not page.links.next or len(projects.found) == known:
-                break
-            query = dict(parse_qsl(urlsplit(page.links.next).query))
-        if page.truncated and page.projects:
-            projects.gaps.append(f"Keystone cut its list of projects off at {len(projects.found)}")
+        _list(api, projects, "projects")
     return projects
 
 
@@ -37,24 +31,64 @@ def read_missing_projects(
     projects: Reading[Tenant],
     remembered: Mapping[str, MissingProject],
     now: datetime,
+    others: Iterable[str] = (),
 ) -> Reading[MissingProject]:
-    """Ask by id for each owner that the list lacks: a list may be cut short, or see one domain."""
+    """Ask by id for each owner that the list lacks: a list may be cut short, or see one domain.
+
+    A 404 counts only if Keystone then shows another project by id: one of `projects` or `others`.
+    """
 
     def ask(project: str) -> MissingProject | None:
-        if detail := api.find(
-            IDENTITY, path("projects", project), shapes.ProjectDetail, subject=project
-        ):
-            projects.found.update(_tenants([detail.project]))
+        if found := _read_one(api, project):
+            projects.found[project] = found
             return None
         earlier = remembered.get(project, MissingProject(id=project, since=now, times=0))
         return replace(earlier, times=earlier.times + 1)
 
     unlisted = {owner: owner for owner in owners if owner not in projects.found}
-    return read_each(unlisted, ask, "the project record", workers=1)
+    missing = read_each(unlisted, ask, "the project record", workers=1)
+    if not missing.found:
+        return missing
+    doubt: Reading[MissingProject] = Reading(gaps=list(missing.gaps))
+    with doubt.attempt("tell whether a project is gone"):
+        known = (each for each in [*projects.found, *others] if each not in missing.found)
+        if not any(_read_one(api, each) for each in itertools.islice(known, _MOST_TRIED)):
+            raise ApiError(IDENTITY, "answered 404 for it, but shows no other project by id either")
+        return missing
+    return doubt
 
 
-def _tenants(projects: Iterable[shapes.Project]) -> dict[str, Tenant]:
-    return {
-        each.id: Tenant(id=each.id, name=each.name, enabled=each.enabled, parent=each.parent_id)
-        for each in projects
-    }
+def mark_disabled_domains(api: Reader, projects: Reading[Tenant]) -> None:
+    """Disable the projects of a disabled domain. Keystone shows them enabled, yet refuses them."""
+    domains: Reading[Tenant] = Reading()
+    if projects.found:
+        with domains.attempt("list disabled domains"):
+            # As projects, which takes no other right than the list of projects does.
+            _list(api, domains, "disabled domains", is_domain="true", enabled="false")
+    projects.gaps += domains.gaps
+    disabled = {domain.id for domain in domains.found.values() if not domain.enabled}
+    for project in [each for each in projects.found.values() if each.domain in disabled]:
+        projects.found[project.id] = replace(project, enabled=False)
+
+
+def _list(api: Reader, into: Reading[Tenant], what: str, **query: str) -> None:
+    while True:
+        page = api.get(IDENTITY, "/projects", shapes.Projects, **query)
+        known = len(into.found)
+        into.found.update({each.id: _tenant(each) for each in page.projects})
+        if not page.links.next or len(into.found) == known:
+            break
+        query |= parse_qsl(urlsplit(page.links.next).query)
+    if page.truncated and page.projects:
+        into.gaps.append(f"Keystone cut its list of {what} off at {len(into.found)}")
+
+
+def _read_one(api: Reader, project: str) -> Tenant | None:
+    detail = api.find(IDENTITY, path("projects", project), shapes.ProjectDetail, subject=project)
+    return _tenant(detail.project) if detail else None
+
+
+def _tenant(raw: shapes.Project) -> Tenant:
+    return Tenant(
+        id=raw.id, name=raw.name, enabled=raw.enabled, parent=raw.parent_id, domain=raw.domain_id
+    )

@@ -70,8 +70,12 @@ def recall_if_possible(settings: Settings, identity: str) -> Recollection:
     return Recollection(failure=foreign if settings["store"] else None)
 
 
-def remember(store: Store, site: Site, past: Recollection) -> None:
+def remember(store: Store, site: Site, past: Recollection, settings: Settings) -> None:
     memory = store.memory(PLATFORM)
+    # Else an inventory from a host whose clock is ahead would count once its date had come.
+    latest = site.taken_at + settings["max_clock_skew"]
+    if misdated := [host for host, each in past.inventories.items() if each.taken_at > latest]:
+        memory.remember(INVENTORY, {}, misdated)
     former = {each.id: each for each in site.records(FORMER_SERVERS)}
     missing = {each.id: each for each in site.records(MISSING_PROJECTS)}
     migrations = {c.id: c.migration_of for c in site.records(CONSUMERS) if c.migration_of}

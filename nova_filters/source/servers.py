@@ -1,6 +1,6 @@
 """Servers and their histories, from Nova."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from fairhop.snapshot import CPU, MEMORY
 from fairhop.snapshot.reading import Reading
@@ -11,7 +11,14 @@ from nova_filters.api.shapes import utc
 from nova_filters.sections import Action, Event, FailedBoot, FormerServer, Server
 from nova_filters.source.failed_boots import failed_boot
 
-__all__ = ["read_actions", "read_deleted", "read_server", "read_servers"]
+__all__ = [
+    "read_absent",
+    "read_actions",
+    "read_deleted",
+    "read_hosted",
+    "read_server",
+    "read_servers",
+]
 
 _DELETIONS_READ = 5  # The events of this many; an older attempt is not still running alone.
 # Metadata keys that services put on the servers that they own.
@@ -36,7 +43,7 @@ def read_servers(api: Reader, failed: list[FailedBoot] | None = None) -> Reading
 
     with servers.attempt("list servers"):
         try:
-            add(api.each("/servers/detail", "servers", shapes.Server, all_tenants="1"))
+            add(_listed(api))
         except ApiError as error:
             if error.status != 403:
                 raise
@@ -70,25 +77,45 @@ def read_actions(api: Reader, server_id: str) -> list[Action] | None:
     return [_action(server_id, action) for action in actions]
 
 
+def read_hosted(api: Reader, host: str) -> list[Server]:
+    return [_server(raw) for raw in _listed(api, host=host) if raw.host == host]
+
+
 def read_deleted(api: Reader, **filters: str) -> list[FormerServer]:
     """Servers that are deleted and not yet archived."""
-    listing = api.each(
-        "/servers/detail", "servers", shapes.Server, all_tenants="1", deleted="true", **filters
+    # The list has soft-deleted servers too, and live ones if policy made Nova drop a filter.
+    listing = _listed(api, deleted="true", **filters)
+    return [_former(raw) for raw in listing if raw.status == "DELETED"]
+
+
+def read_absent(api: Reader, server_id: str) -> FormerServer | None:
+    """The deleted record, if any, of a server for which Nova has answered 404.
+
+    Nova's lists must agree that it is gone, as a gateway may answer 404 for every id.
+    """
+    for filters in ({"deleted": "true"}, {}):
+        for raw in _listed(api, uuid=server_id, **filters):
+            if raw.id == server_id and raw.status == "DELETED":
+                return _former(raw)
+            if raw.id == server_id:
+                raise ApiError(COMPUTE, "lists the server, but answered 404 for it")
+    return None
+
+
+def _listed(api: Reader, **filters: str) -> Iterator[shapes.Server]:
+    return api.each("/servers/detail", "servers", shapes.Server, all_tenants="1", **filters)
+
+
+def _former(raw: shapes.Server) -> FormerServer:
+    return FormerServer(
+        id=raw.id,
+        name=raw.name or raw.id,
+        gone_by=utc(raw.terminated or raw.updated or raw.created),
+        was_deleted=True,
+        project=raw.tenant_id,
+        host=raw.host,
+        size={CPU: raw.flavor.vcpus, MEMORY: raw.flavor.ram},
     )
-    return [
-        FormerServer(
-            id=raw.id,
-            name=raw.name or raw.id,
-            gone_by=utc(raw.terminated or raw.updated or raw.created),
-            was_deleted=True,
-            project=raw.tenant_id,
-            host=raw.host,
-            size={CPU: raw.flavor.vcpus, MEMORY: raw.flavor.ram},
-        )
-        for raw in listing
-        # The list has soft-deleted servers too, and live ones if policy made Nova drop a filter.
-        if raw.status == "DELETED"
-    ]
 
 
 def _managed_by(raw: shapes.Server) -> str | None:

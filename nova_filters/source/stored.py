@@ -1,7 +1,9 @@
 """Copies the store's evidence into a Site: guest inventories, and what owners have seen."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timezone
+
+from msgspec.structs import replace
 
 from fairhop.policy.orphans import recording_since
 from fairhop.settings import Settings
@@ -30,25 +32,44 @@ def fresh_inventory(
     past: Recollection, host: str, now: datetime, settings: Settings
 ) -> Inventory | None:
     """Inventories are stored under the host's name in lower case, with or without its domain."""
-    for name in _spellings(host):
-        inventory = past.inventories.get(name)
-        if inventory and now - inventory.taken_at <= settings["inventory_max_age"]:
-            return Inventory(host=host, taken_at=inventory.taken_at, guests=inventory.guests)
-    return None
+    fresh = (
+        replace(inventory, host=host)
+        for inventory in map(past.inventories.get, _spellings(host))
+        if inventory
+        and now - inventory.taken_at <= settings["inventory_max_age"]
+        and inventory.taken_at <= now + settings["max_clock_skew"]
+    )
+    return max(fresh, key=lambda inventory: inventory.taken_at, default=None)
 
 
 def put_inventories(
-    site: Site, past: Recollection, hosts: Iterable[str], settings: Settings
+    site: Site, past: Recollection, hosts: Collection[str], settings: Settings
 ) -> None:
     if past.failure:
         site.put_failed(INVENTORIES, past.failure)
-    elif not past.inventories:
-        site.put_not_configured(INVENTORIES, "no host has run `fairhop guests` into the store")
-    else:
-        found = {host: fresh_inventory(past, host, site.taken_at, settings) for host in hosts}
-        lacking = [host for host, inventory in found.items() if inventory is None]
-        gaps = [f"no recent guest inventory from {some(lacking)}"] if lacking else []
-        site.put(INVENTORIES, filter(None, found.values()), gaps)
+        return
+    now = site.taken_at
+    unserved = _without_service(past, hosts, now + settings["max_clock_skew"])
+    if len(unserved) == len(past.inventories) and not any(each.guests for each in unserved):
+        reason = "no host has run `fairhop guests` into the store"
+        site.put_not_configured(INVENTORIES, reason, unserved)
+        return
+    found = {host: fresh_inventory(past, host, now, settings) for host in hosts}
+    lacking = [host for host, inventory in found.items() if inventory is None]
+    gaps = [f"no recent guest inventory from {some(lacking)}"] if lacking else []
+    site.put(INVENTORIES, [*filter(None, found.values()), *unserved], gaps)
+
+
+def _without_service(past: Recollection, hosts: Iterable[str], latest: datetime) -> list[Inventory]:
+    """The last inventories of hosts whose service was deleted, which ends none of their guests."""
+    served = {name for host in hosts for name in _spellings(host)}
+    former = (server.host for server in past.former_servers.values() if server.host)
+    in_nova = {name: host for host in former for name in _spellings(host)}
+    return [
+        replace(inventory, host=in_nova.get(name, inventory.host))
+        for name, inventory in past.inventories.items()
+        if name not in served and inventory.taken_at <= latest
+    ]
 
 
 def put_claims(

@@ -1,6 +1,7 @@
 """Nova's, Placement's and Keystone's REST calls over the model."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -73,13 +74,17 @@ class ModelApi:
     def send(
         self, method: str, service: str, path: str, query: Mapping[str, str], body: Any = None
     ) -> Answer:
+        self.cloud.last_action = None
         for verb, owner, pattern, handler in _ROUTES:
             if (verb, owner) == (method, service) and (match := pattern.fullmatch(path)):
                 try:
                     result = handler(self, _Call(query, body), *match.groups())
                 except _Refusal as refusal:
                     return error_answer(service, refusal.status, str(refusal))
-                return Answer(200, msgspec.json.encode(result)) if result else Answer(204, b"")
+                if result:
+                    return Answer(200, msgspec.json.encode(result))
+                action = self.cloud.last_action  # It bears the id of the request that made it.
+                return Answer(204, b"", action.request_id if action else "req-with-no-action")
         raise NotImplementedError(f"the model has no {method} {service} {path}")
 
     def _reachable(self, host: Host | None) -> bool:
@@ -154,7 +159,8 @@ class ModelApi:
         soft = {s.id: s for s in self.cloud.servers.values() if s.vm_state == "soft-delete"}
         listed = [s for s in self.cloud.servers.values() if s.id not in soft]
         if "deleted" in call.query or call.query.get("status") == "DELETED":
-            listed = [s for s in (self.cloud.deleted | soft).values() if _matches(s, call.query)]
+            listed = list((self.cloud.deleted | soft).values())
+        listed = [server for server in listed if _matches(server, call.query)]
         seen = {server.id: server for server in listed if self._reachable(server.host)}
         page = self._page(call, "servers", seen, views.server)
         if call.query.keys() <= {"all_tenants"}:  # Any filter or marker hides the down cells.
@@ -234,6 +240,7 @@ class ModelApi:
                 for each in self.cloud.providers.values()
                 if each.shared or call.query.get("required") != "MISC_SHARES_VIA_AGGREGATE"
                 if call.query.get("name", each.name) == each.name
+                if call.query.get("uuid", each.uuid) == each.uuid
             ]
         }
 
@@ -245,6 +252,15 @@ class ModelApi:
     def _provider_allocations(self, call: _Call, uuid: str) -> Any:
         consumers = self._provider(uuid).consumers
         return {"allocations": {who: {"resources": held} for who, held in consumers.items()}}
+
+    @_route("GET", PLACEMENT, "/usages")
+    def _usages(self, call: _Call) -> Any:
+        used: Counter[str] = Counter()
+        for consumer, allocation in self.cloud.allocations.items():
+            if allocation.project == call.query["project_id"]:
+                for provider in allocation.providers:
+                    used.update(provider.consumers[consumer])
+        return {"usages": {"unknown": used} if used else {}}
 
     @_route("GET", PLACEMENT, "/allocations/*")
     def _consumer_allocations(self, call: _Call, consumer: str) -> Any:
@@ -277,4 +293,7 @@ class ModelApi:
 
     @_route("GET", IDENTITY, "/projects")
     def _projects(self, call: _Call) -> Any:
+        if call.query.get("is_domain"):  # fairhop asks only for the disabled ones.
+            domains = sorted(self.cloud.disabled_domains)
+            return {"projects": [{"id": d, "name": d, "enabled": False} for d in domains]}
         return {"projects": [views.project(each) for each in self.cloud.projects.values()]}

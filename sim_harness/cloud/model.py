@@ -36,6 +36,8 @@ class ModelCloud:
         self.allocations: dict[str, Allocation] = {}
         self.migrations: dict[str, Migration] = {}
         self.down_cells: set[str] = set()
+        self.disabled_domains: set[str] = set()
+        self.last_action: Action | None = None
         # These three are kept as the APIs spell them.
         self.aggregates: list[dict[str, Any]] = []
         self.flavors: dict[str, dict[str, Any]] = {}
@@ -44,6 +46,7 @@ class ModelCloud:
         self.reaches_placement = True  # If Nova does not, it leaves allocations behind.
         self.loses_message: Callable[[], bool] = lambda: False
         self._ever: dict[str, Server] = {}
+        self._abandoned: list[Event] = []  # Nothing will ever finish them.
         self._random = random.Random(seed)
 
     def new_id(self) -> str:
@@ -147,6 +150,7 @@ class ModelCloud:
         if event:
             action.events.append(Event(event, self.now, self.now, "Success"))
         server.actions.insert(0, action)
+        self.last_action = action
         server.updated = self.now
         return action
 
@@ -168,6 +172,13 @@ class ModelCloud:
         migration.server.vm_state = "active"
         migration.source.guests.discard(migration.server.id)
         self._free_if_possible(migration.uuid)
+
+    def evacuate(self, server: Server, to: Host) -> None:
+        """Rebuild it on another host. Its guest and allocation stay on the old one as well."""
+        self.allocate(server.id, server.project, to.provider, server.resources)
+        to.guests.add(server.id)
+        server.host, server.vm_state = to, "stopped" if server.vm_state == "stopped" else "active"
+        self.record(server, "evacuate", "compute_rebuild_instance", by=("boss", "admin"))
 
     def lose_build(self, server: Server) -> None:
         """As if the message to build the server had never reached its host."""
@@ -209,6 +220,22 @@ class ModelCloud:
         server.vm_state, server.queued_for_delete = "soft-delete", True
         self.record(server, "delete", "compute_soft_delete_instance")
 
+    def fail_soft_delete(self, server: Server) -> None:
+        """The host could not power it off. That only takes the task state back, so it runs on."""
+        self.record(server, "delete", "compute_soft_delete_instance").events[0].result = "Error"
+
+    def set_error(self, server: Server) -> None:
+        """As after a host's restart: ERROR, with no action and no fault."""
+        server.vm_state, server.updated = "error", self.now
+
+    def crash_during_delete(self, server: Server) -> None:
+        """nova-compute died in a delete, and failed to finish it on its restart."""
+        self.delete(server, lost=True)
+        self._abandoned.append(Event("compute_terminate_instance", self.now, None, None))
+        server.actions[0].events.append(self._abandoned[-1])
+        self.advance(600)
+        self.set_error(server)
+
     def restore(self, server: Server) -> None:
         server.vm_state, server.queued_for_delete = "active", False
         self.record(server, "restore", "compute_restore_instance")
@@ -224,6 +251,11 @@ class ModelCloud:
             if any(not event.finished for action in server.actions for event in action.events):
                 self._destroy(server, host)
         host.guests -= self.deleted.keys()
+        for server in self.servers.values():
+            if server.host is not host and server.id in host.provider.consumers and server.host:
+                host.guests.discard(server.id)  # It was evacuated.
+                del host.provider.consumers[server.id]
+                self.allocations[server.id].providers.remove(host.provider)
 
     def inventory(self, host: Host) -> Inventory:
         """What `fairhop guests` would find there."""
@@ -248,9 +280,10 @@ class ModelCloud:
             return
         result = "Success" if host.destroys == "well" else "Error"
         for event in (e for action in server.actions for e in action.events if not e.finished):
-            event.finished, event.result = self.now, result
+            if event not in self._abandoned:
+                event.finished, event.result = self.now, result
         if result == "Error":
-            server.vm_state, server.task_state = "error", None
+            server.vm_state, server.task_state, server.updated = "error", None, self.now
         else:
             host.guests.discard(server.id)
             self._erase(server)

@@ -25,9 +25,10 @@ class Host:
     hypervisor_type: str
     enabled: bool = True
     up: bool = True
-    last_seen: datetime | None = None  # While it is down.
+    last_seen: datetime | None = None  # While it is down: the last change to its service.
     destroys: Literal["well", "never", "with an error"] = "well"
     guests: set[str] = field(default_factory=set)
+    disk_available_least: int | None = None
 
 
 @dataclass
@@ -36,9 +37,10 @@ class Project:
     name: str
     enabled: bool = True
     parent: str = "default"  # A project, or else its domain.
+    domain: str = "default"
 
 
-@dataclass
+@dataclass(eq=False)
 class Event:
     name: str
     started: datetime
@@ -79,6 +81,7 @@ class Server:
     extra_specs: dict[str, str] = field(default_factory=dict)
     address: str | None = None
     fault: str | None = None
+    flavor: str = ""
     actions: list[Action] = field(default_factory=list)
 
 

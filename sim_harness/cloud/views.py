@@ -51,6 +51,7 @@ def hypervisor(host: Host) -> dict[str, Any]:
         "free_ram_mb": total("MEMORY_MB") - used("MEMORY_MB"),
         "local_gb": total("DISK_GB"),
         "free_disk_gb": total("DISK_GB") - used("DISK_GB"),
+        "disk_available_least": host.disk_available_least,
         "running_vms": len(host.guests),
         "id": host.provider.uuid,
         "hypervisor_hostname": host.provider.name,
@@ -79,6 +80,7 @@ def server(record: Server, reachable: bool = True) -> dict[str, Any]:
         "locked": record.locked,
         "tags": record.tags,
         "flavor": {
+            "original_name": record.flavor,
             "vcpus": resources["VCPU"],
             "ram": resources["MEMORY_MB"],
             "disk": resources["DISK_GB"],
@@ -133,8 +135,9 @@ def migration(record: Migration) -> dict[str, Any]:
 
 
 def inventories(provider: Provider) -> dict[str, Any]:
+    """As libvirt's driver has it, no one allocation may pass the total, whatever the ratio."""
     return {
-        name: {"total": total, "reserved": reserved, "allocation_ratio": ratio}
+        name: {"total": total, "reserved": reserved, "allocation_ratio": ratio, "max_unit": total}
         for name, (total, reserved, ratio) in provider.inventories.items()
     }
 
@@ -145,4 +148,5 @@ def project(record: Project) -> dict[str, Any]:
         "name": record.name,
         "enabled": record.enabled,
         "parent_id": record.parent,
+        "domain_id": record.domain,
     }

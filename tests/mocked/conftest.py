@@ -28,6 +28,7 @@ class Http:
         self.mock = mock
         self.cloud, self.a, self.b = small_cloud()
         self.skew = timedelta()
+        self.tells_time = {"Date", "Last-Modified", "issued_at"}
         self.api = ModelApi(self.cloud, max_limit=3)
         for service, url in URLS.items():
             mock.register_uri(requests_mock.ANY, re.compile(url), content=self._serve(service))
@@ -37,15 +38,18 @@ class Http:
             "links": [{"rel": "self", "href": URLS["identity"]}],
         }
         self.answer("identity", "$", json={"version": version})
-        mock.post(f"{URLS['identity']}/auth/tokens", json=self._sign_in)
+        mock.post(f"{URLS['identity']}/auth/tokens", json=self.sign_in)
 
     def answer(self, service, pattern, *responses, **response):
         """Replace what GETs of the paths that match `pattern` answer."""
         self.mock.get(re.compile(URLS[service] + pattern), list(responses) or [response])
 
-    def refuse(self, service, pattern, status):
-        content = error_answer(service, status, "Refused by the test.").content
+    def refuse(self, service, pattern, status, message="Refused by the test."):
+        content = error_answer(service, status, message).content
         self.answer(service, pattern, status_code=status, content=content)
+
+    def now(self):
+        return datetime.now(timezone.utc) + self.skew
 
     def calls(self):
         """(method, URL) of every call but signing in."""
@@ -61,12 +65,16 @@ class Http:
                 request.method, service, url.path, dict(parse_qsl(url.query)), body
             )
             context.status_code = answer.status
-            context.headers["Date"] = format_datetime(datetime.now(timezone.utc) + self.skew, True)
+            headers = {"Date", "Last-Modified"} if url.path == "/usages" else {"Date"}
+            for header in headers & self.tells_time:
+                context.headers[header] = format_datetime(self.now(), True)
+            if answer.request_id:
+                context.headers["x-openstack-request-id"] = answer.request_id
             return answer.content
 
         return serve
 
-    def _sign_in(self, request, context):
+    def sign_in(self, request, context):
         if request.json()["auth"]["identity"]["password"]["user"]["password"] != PASSWORD:
             context.status_code = 401
             return {"error": {"code": 401, "message": "The request requires authentication."}}
@@ -81,6 +89,7 @@ class Http:
         domain = {"id": "default", "name": "Default"}
         return {
             "token": {
+                **({"issued_at": self.now().isoformat()} if "issued_at" in self.tells_time else {}),
                 "expires_at": "2999-01-01T00:00:00Z",
                 "catalog": catalog,
                 "user": {"id": "operator", "name": "admin", "domain": domain},

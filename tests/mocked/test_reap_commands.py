@@ -1,14 +1,20 @@
+import contextlib
 import json
 import os
+import re
 import signal
+import threading
 from datetime import datetime, timedelta, timezone
 
 import pytest
+import requests
 
 from fairhop.errors import FairhopError
 from fairhop.reaper.run import Reaper
+from tests.mocked.conftest import URLS
 
 CLOUD = ("--os-cloud", "mock")
+STAMP = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[+-]\d{4}"
 
 
 @pytest.fixture
@@ -83,7 +89,9 @@ def test_the_daemon_outlives_a_failed_run_and_stops_on_sigterm(fairhop, stuck, m
     mocker.patch.object(Reaper, "run", flaky)
     conf = write("f.conf", "[fairhop]\nreap_interval = 1s")
     result = fairhop("reap", *CLOUD, "--apply", "--config-file", conf)
-    assert (result.status, stuck.vm_state, result.err) == (0, "deleted", "fairhop: Nova is away\n")
+    assert (result.status, stuck.vm_state) == (0, "deleted")
+    assert re.fullmatch(f"{STAMP} fairhop: Nova is away\n", result.err)
+    assert re.match(f"{STAMP}\n1 ended", result.out)
 
 
 def test_an_imported_inventory_reaches_the_audit(fairhop, http, stuck, write):
@@ -113,3 +121,55 @@ def test_a_project_that_keystone_does_not_list_is_not_gone(fairhop, http, write,
     for _ in range(4):
         result = fairhop("reap", *CLOUD, "--once", "--apply", "--config-file", conf, "-f", "json")
         assert (result.status, result.json["items"]) == (4 if status else 0, [])
+
+
+@pytest.fixture
+def daemon(fairhop, mocker):
+    """Runs `reap --apply` for a number of intervals, and calls `between` between them."""
+
+    def run(rounds, between=lambda: None, *arguments):
+        waits = []
+
+        class Stopping(threading.Event):
+            def wait(self, _):
+                waits.append(_)
+                if len(waits) == rounds:
+                    self.set()
+                else:
+                    between()
+
+        mocker.patch(
+            "fairhop.cli.daemon.stop_signal", return_value=contextlib.nullcontext(Stopping())
+        )
+        return fairhop("reap", *(arguments or CLOUD), "--apply")
+
+    return run
+
+
+@pytest.mark.parametrize("outage", [{"status_code": 503}, {"exc": requests.ConnectionError}])
+def test_the_daemon_waits_for_a_keystone_that_is_down_at_its_start(
+    fairhop, daemon, http, stuck, outage
+):
+    tokens = f"{URLS['identity']}/auth/tokens"
+    http.mock.post(tokens, **outage)
+    assert fairhop("reap", *CLOUD, "--apply", "--once").status == 1
+    result = daemon(2, lambda: http.mock.post(tokens, json=http.sign_in))
+    assert (result.status, stuck.vm_state) == (0, "deleted")
+    assert re.match(f"{STAMP} fairhop: cannot sign in to Keystone", result.err)
+
+
+def test_and_for_its_database(daemon, http, tmp_path):
+    store = f"mysql://me@/db?unix_socket={tmp_path}/none"
+    result = daemon(2, lambda: None, *CLOUD, "--store", store)
+    assert (result.status, result.err.count("cannot use the store")) == (0, 2)
+
+
+@pytest.mark.parametrize("cloud", ["wrong", "misspelt"])
+def test_but_not_for_settings_that_are_wrong(daemon, http, cloud):
+    assert daemon(2, lambda: None, "--os-cloud", cloud).status == 1
+
+
+def test_the_daemon_outlives_a_fault_of_its_own(daemon, stuck, mocker):
+    broken = mocker.patch.object(Reaper, "run", side_effect=KeyError("odd"))
+    result = daemon(2, lambda: mocker.stop(broken))
+    assert (result.status, stuck.vm_state, "KeyError" in result.err) == (0, "deleted", True)

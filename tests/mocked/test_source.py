@@ -33,15 +33,15 @@ def fill(http, count=8):
     return [http.cloud.boot(f"s{n}", http.a, hosts[n % len(hosts)]) for n in range(count)]
 
 
-def test_capacity_is_net_of_reserve_times_ratio_over_enabled_hosts(http, audit):
+def test_capacity_is_net_of_reserve_times_ratio_over_hosts_that_take_work(http, audit):
     http.cloud.hosts["c1"].enabled = False
     http.cloud.hosts["c2"].up = False
     http.cloud.boot("s", http.a, http.cloud.hosts["c1"], vcpus=64)
     report = audit()
-    expected = {"cpu": 4 * 16 * 4, "memory_mb": 4 * HOST_MEMORY, "disk_gb": 4 * 500}
+    expected = {"cpu": 3 * 16 * 4, "memory_mb": 3 * HOST_MEMORY, "disk_gb": 3 * 500}
     assert report["sites"][0]["capacity"] == expected
     a = tenant(report, "a")
-    assert (a["dominant_share"], a["broadness"], a["nodes"]) == (1 / 4, 1 / 4, 1)
+    assert (a["dominant_share"], a["broadness"], a["nodes"]) == (1 / 3, 1 / 4, 1)
     assert tenant(report, "b")["dominant_share"] == 0
 
 

@@ -216,3 +216,63 @@ def test_a_bad_facts_file_is_named(full, publish, tmp_path, change, message):
     path.write_text(change(path.read_text()))
     with pytest.raises(FairhopError, match=message):
         facts.load(path)[SHARES]
+
+
+def test_a_boot_that_failed_where_there_is_room_blames_nobody(full):
+    cloud, _, b = full
+    for host in cloud.hosts.values():
+        cloud.boot("more", full[1], host, memory_mb=1024)
+    cloud.fail_boot("wrong zone", b, memory_mb=512)
+    assert states(cloud) == {"a": "borrowing", "b": "waiting"}
+
+
+@pytest.mark.parametrize("spec", ["trait:CUSTOM_FPGA", "aggregate_instance_extra_specs:ssd", "ssd"])
+def test_nor_one_for_a_kind_of_host_until_a_server_shows_that_there_is_one(full, spec):
+    cloud, _, b = full
+    failed = cloud.fail_boot("wanted", b, memory_mb=4096)
+    failed.flavor, failed.extra_specs = "special", {spec: "required"}
+    assert "over" not in states(cloud).values()
+    next(iter(cloud.servers.values())).flavor = "special"
+    assert states(cloud) == {"a": "over", "b": "starved"}
+
+
+def in_domain(cloud, name, domain):
+    project = cloud.add_project(name)
+    project.domain = project.parent = domain
+    cloud.boot("one", project, cloud.hosts["c1"])
+    return project
+
+
+def test_no_domain_exempts_a_project_by_naming_it(publish, tmp_path):
+    cloud, _, _ = small_cloud()
+    names = ("service", "services", "octavia", "trove", "b", "shared")
+    limited = [in_domain(cloud, name, "customer") for name in names]
+    limited.append(in_domain(cloud, "shared", "other"))
+    by_id = in_domain(cloud, "lb", "customer")
+    exempt = [by_id, in_domain(cloud, "service", "default"), in_domain(cloud, "unique", "other")]
+    options = f"service_projects = {','.join(names[:4])},{by_id.id}\n"
+    result = publish(cloud, f"{options}fair_share_exempt = b,shared,unique")
+    shares = facts.load(tmp_path / "facts.json")[SHARES].projects
+    assert all(shares[project.id].limit for project in limited)
+    assert [shares[project.id].limit for project in exempt] == [None] * 3
+    assert "'shared'; where several domains have a name, give the id" in result.err
+
+
+def test_nor_takes_anothers_weight():
+    cloud, a, _ = small_cloud()
+    cloud.boot("one", a, cloud.hosts["c1"])
+    namesake = in_domain(cloud, "a", "customer")
+    (table,) = (
+        t for t in report_on(cloud, fair_share_weights={"a": 3})["tables"] if t["id"] == "shares"
+    )
+    assert {row["id"]: row["weight"] for row in table["rows"]} == {a.id: 3, namesake.id: 1}
+
+
+def test_what_is_held_on_a_closed_host_does_not_count_against_a_limit(publish, tmp_path):
+    cloud, a, b = small_cloud()
+    for project in (a, b):
+        cloud.boot("open", project, cloud.hosts["c2"], memory_mb=4096)
+    cloud.boot("closed", a, cloud.hosts["c1"], memory_mb=7936).host.enabled = False
+    publish(cloud)
+    shares = facts.load(tmp_path / "facts.json")[SHARES].projects
+    assert shares[a.id].limit - shares[b.id].limit == pytest.approx(7936 / (MEMORY * 4 / 5))

@@ -86,10 +86,33 @@ def test_fragmentation_blames_nobody_who_is_within_a_fair_share():
     assert states(found) == {"a": "within", "b": "waiting"}
 
 
-@pytest.mark.parametrize(("held", "state"), [(70, State.WAITING), (85, State.STARVED)])
-def test_a_request_that_failed_is_believed_once_the_pool_is_crowded(held, state):
+@pytest.mark.parametrize("held", [70, 85, 99])
+def test_a_request_that_failed_though_it_fits_blames_nobody(held):
     found = standings(party("hog", mem=held) | party("small", {"mem": 1}, failed=True))
-    assert found["small"].state is state
+    assert states(found) == {"hog": "borrowing", "small": "waiting"}
+
+
+@pytest.mark.parametrize(("held", "state"), [(60, State.WAITING), (80, State.STARVED)])
+def test_failed_requests_that_fit_only_singly_are_believed_once_the_pool_is_crowded(held, state):
+    each = (100 - held) // 4 * 3 // 5  # One fits on each machine, and five fit the pool's total.
+    members = party("hog", mem=held) | party("small", {"mem": each}, 5, failed=True)
+    assert standings(members, machines=4)["small"].state is state
+
+
+def test_what_one_leaves_unused_is_not_its_entitlement_too():
+    found = standings(party("hog", mem=95) | party("small", {"mem": 10}))
+    assert [each.fair_share for each in found.values()] == pytest.approx([0.5, 0.5])
+    assert [each.entitlement for each in found.values()] == pytest.approx([0.85, 0.1])
+
+
+@given(st.lists(st.tuples(st.integers(1, 60), st.integers(0, 30)), min_size=1, max_size=5))
+def test_entitlements_sum_to_at_most_the_whole_even_if_more_is_held(tenants):
+    members = {}
+    for number, (holds, wants) in enumerate(tenants):
+        members |= party(f"t{number}", wants and {"mem": wants}, mem=holds)
+    found = standings(members, machines=4).values()
+    assert sum(each.entitlement for each in found) <= 1 + 1e-6
+    assert sum(each.fair_share for each in found) <= 1 + 1e-6
 
 
 def test_a_full_queue_has_a_dispute_of_its_own():
@@ -123,7 +146,8 @@ def test_over_and_starved_come_only_together(tenants):
         members |= party(f"t{number}", wants, count, **holds)
     found = standings(members, machines=4)
     for name, each in found.items():
-        assert each.entitlement >= each.fair_share >= 0.95 / len(found)
+        assert each.fair_share >= 0.95 / len(found)
+        assert each.entitlement >= min(each.fair_share, each.share)
         assert all(name in found[rival].rivals for rival in each.rivals)
         assert bool(each.rivals) is (each.state in (State.OVER, State.STARVED))
         assert all(0 <= amount <= each.party.holds[r] for r, amount in each.excess.items())

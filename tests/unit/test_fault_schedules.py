@@ -7,6 +7,7 @@ at the moment that it reaches the cloud.
 import contextlib
 import os
 import random
+import re
 from collections import Counter
 from datetime import timedelta
 
@@ -22,7 +23,7 @@ from sim_harness.cloud.api import error_answer
 from tests.reaping import Rig
 
 SCHEDULES = int(os.environ.get("FAULT_SCHEDULES", "100"))  # CI runs 1,000.
-HOUR = 3600
+HOUR, DAY = 3600, 86400
 OPTIONS = {
     "reap_confirm_wait": timedelta(),
     "unclaimed_stop_after": timedelta(hours=1),
@@ -44,6 +45,10 @@ class FaultyApi(ModelApi):
             self.cloud.down_cells ^= {"cell2"}
         if service in world.dead_services or world.chance(0.01):
             return error_answer(service, 503, "Unavailable")
+        if world.chance(0.002):
+            world.step_clock()
+        if misroute := world.misroute(service, path):
+            return misroute
         if method == "GET":
             return super().send(method, service, path, query, body)
         world.maybe_kill()
@@ -60,9 +65,11 @@ class World(Rig):
         super().__init__(store, FaultyApi)
         self.api.world, self.tally, self.rng = self, tally, random.Random(seed)
         self.settings |= OPTIONS
-        self.faulty, self.dead_services = True, set()
+        self.faulty, self.dead_services, self.misrouted = True, set(), None
+        self.since = {}  # By the cloud's clock: when each wait before a harmful write began.
         self.cloud.loses_message = lambda: self.chance(0.4)
         self.asked, self.unheard, self.unbuilt, self.excused = set(), set(), set(), set()
+        self.lapsed = set()
         self.cloud.allocate("foreign", self.a.id, self.cloud.hosts["c1"].provider, {"VCPU": 1})
         self.all = [self.boot(f"s{n}", *self.somewhere()) for n in range(5)]
 
@@ -76,6 +83,16 @@ class World(Rig):
 
     def somewhere(self):
         return self.rng.choice(["c1", "c2", "c5"]), self.rng.choice([self.a, self.a, self.b])
+
+    def misroute(self, service, path):
+        """A gateway's 404 in the service's own JSON, for every path or only those with an id."""
+        if self.misrouted is None:
+            return None
+        which, ids_only, echo = self.misrouted
+        if which != service or (ids_only and not re.search("[0-9a-f-]{32}", path)):
+            return None
+        self.tally["misrouted"] += 1
+        return error_answer(service, 404, f"No route to {path}" if echo else "Not found.")
 
     # What is true
 
@@ -108,6 +125,20 @@ class World(Rig):
             assert self.is_orphan(server), verb
             assert not server.host or server.host.up
             assert all(event.finished for action in server.actions for event in action.events)
+            self.judge_wait(server, verb)
+
+    def judge_wait(self, server, verb):
+        """No write comes early, whatever the reaper's own clock has said."""
+        if server.id in self.asked:
+            return
+        waits = [(self.since.get(server.project), HOUR)]
+        if server.id in self.unbuilt:
+            waits.append((server.created, HOUR))
+        if server.id in self.unheard:
+            stages = {"PUT tags": 2, "os-stop": 3}
+            waits.append((server.created, stages.get(verb, 4) * HOUR))
+        now = self.cloud.now
+        assert any(since and (now - since).total_seconds() >= wait for since, wait in waits), verb
 
     # What happens
 
@@ -180,6 +211,42 @@ class World(Rig):
 
     def delete_project(self):
         self.cloud.projects.pop(self.b.id, None)
+        self.since.setdefault(self.b.id, self.cloud.now)
+
+    def toggle_misroute(self):
+        service = self.rng.choice(["identity", "identity", "placement", "compute"])
+        self.misrouted = None if self.misrouted else (service, self.chance(0.5), self.chance(0.5))
+
+    def step_clock(self):
+        wrong = timedelta(seconds=self.rng.choice([HOUR, 30 * DAY]) * self.rng.choice([1, -1]))
+        self.api.clock_skew = timedelta() if self.api.clock_skew else wrong
+        self.tally["clock steps"] += 1
+
+    def fail_delete_and_much_later_err(self):
+        """Its owner keeps a server whose delete failed, and it goes to ERROR for another cause."""
+        cloud, server = self.cloud, self.boot("kept")
+        if not server.host.up:
+            return
+        self.all.append(server)
+        if self.chance(0.5):
+            cloud.fail_soft_delete(server)
+        else:
+            cloud.record(server, "delete", "compute_terminate_instance").events[0].result = "Error"
+        wait = self.rng.choice([DAY, 120 * DAY])
+        cloud.advance(wait)
+        cloud.set_error(server)
+        if wait > 7 * DAY:  # Other failed deletes have then lapsed too.
+            self.lapsed |= {s.id for s in cloud.servers.values() if s.task_state != "deleting"}
+        self.tally["late errors"] += 1
+
+    def evacuate(self):
+        old, new = self.cloud.hosts[self.somewhere()[0]], self.cloud.hosts["c4"]
+        self.cloud.stop_host(old)
+        for server in self.cloud.servers.values():
+            idle = server.vm_state in ("active", "stopped") and not server.task_state
+            if server.host is old and idle:
+                self.cloud.evacuate(server, new)
+                self.tally["evacuations"] += 1
 
     def archive(self):
         self.excused |= self.cloud.deleted.keys()  # The proof goes with the record.
@@ -198,7 +265,7 @@ class World(Rig):
 
         target.survey = survey_and_be_overtaken
         with contextlib.suppress(*((Killed, FairhopError) if self.faulty else ())):
-            self.reaper(target=target).run()
+            self.reaper(target=target, apply=not self.chance(0.1)).run()
 
     def suffer(self):
         events = {
@@ -211,15 +278,20 @@ class World(Rig):
             self.delete_project: 1,
             self.toggle_recorder: 0.5,
             self.archive: 0.5,
+            self.toggle_misroute: 1.5,
+            self.step_clock: 1,
+            self.fail_delete_and_much_later_err: 1,
+            self.evacuate: 1,
         }
-        for _ in range(6):
+        for _ in range(7):
             for event in self.rng.choices(list(events), events.values(), k=3):
                 event()
             self.cloud.advance(self.rng.choice([100, HOUR, 2 * HOUR]))
             self.run_reaper()
 
     def recover(self):
-        self.faulty, self.dead_services = False, set()
+        self.faulty, self.dead_services, self.misrouted = False, set(), None
+        self.api.clock_skew = timedelta()
         self.cloud.down_cells, self.cloud.reaches_placement = set(), True
         for host in self.cloud.hosts.values():
             self.cloud.mend_host(host)
@@ -238,7 +310,7 @@ class World(Rig):
     def leftovers(self):
         left = [case.subject.name for case in self.store.cases.open_cases()]
         for server in self.cloud.servers.values():
-            unknowable = server.id in self.excused & self.unheard
+            unknowable = server.id in (self.excused & self.unheard) | (self.lapsed & self.asked)
             if self.is_orphan(server) and not unknowable:
                 left.append(f"orphan {server.name}")
             elif server.vm_state == "stopped" or "powering" in (server.task_state or ""):
@@ -271,7 +343,8 @@ def test_no_live_server_is_ended_and_every_orphan_is(tmp_path, monkeypatch, capl
         except AssertionError as error:
             raise AssertionError(f"seed {seed}: {error}") from error
     print(dict(tally))
-    # The schedules really reach kills and every harmful kind of write, and an undo too.
+    # The schedules really reach every fault and every harmful kind of write, and an undo too.
     harmful = {"DELETE servers", "os-resetState", "PUT allocations", "PUT tags", "os-stop"}
-    assert all(tally[event] >= SCHEDULES // 10 for event in {"kills", *harmful})
+    faults = {"kills", "misrouted", "clock steps", "late errors", "evacuations"}
+    assert all(tally[event] >= SCHEDULES // 10 for event in faults | harmful)
     assert tally["DELETE tags"]

@@ -113,3 +113,24 @@ def test_a_server_that_leaks_twice_is_reclaimed_once(rig):
 def test_a_deletion_with_no_action_is_only_suspected(rig):
     rig.boot().task_state = "deleting"
     assert rig.states(HOUR) == {"server": "reported"}
+
+
+def test_a_local_delete_is_found_though_its_host_was_disabled_afterwards(rig):
+    earlier, server = rig.boot("earlier"), rig.boot()
+    rig.cloud.delete(earlier)
+    rig.cloud.advance(HOUR)
+    rig.cloud.stop_host(server.host)
+    rig.cloud.delete(server)
+    rig.cloud.advance(HOUR)
+    server.host.enabled, server.host.last_seen = False, rig.cloud.now
+    assert rig.findings(HOUR).keys() == {("local-delete", "server")}
+
+
+def test_one_from_an_outage_after_which_the_host_worked_again_is_not(rig):
+    host = locally_deleted(rig).host
+    rig.cloud.mend_host(host)
+    rig.cloud.advance(HOUR)
+    rig.boot("later")
+    rig.cloud.advance(HOUR)
+    rig.cloud.stop_host(host)
+    assert rig.findings() == {}

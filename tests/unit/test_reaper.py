@@ -224,7 +224,7 @@ def test_a_run_stops_at_its_cap_and_the_next_goes_on(rig):
 def test_a_skewed_clock_stops_all_action(rig, skew):
     stuck(rig)
     rig.api.clock_skew = skew
-    assert rig.states(90, apply=False) == {"server": "would act"}
+    assert rig.states(HOUR, apply=False) == {"server": "would act"}
     with pytest.raises(FairhopError, match="refusing to act"):
         rig.reap()
 
@@ -306,3 +306,44 @@ def test_a_failed_deletion_that_was_then_locked_is_still_reported(rig):
     rig.cloud.delete(server)
     rig.cloud.record(server, "lock")
     assert rig.states(HOUR) == {"server": "reported"}
+
+
+def test_a_clock_that_was_behind_shortens_no_wait(rig):
+    rig.boot(project=rig.b)
+    del rig.cloud.projects[rig.b.id]
+    rig.api.clock_skew = timedelta(hours=2)
+    for _ in range(3):
+        rig.reap(apply=False)
+    rig.api.clock_skew = timedelta()
+    states = [rig.states(wait)["server"] for wait in (0, 1, 1, HOUR - 3, 1)]
+    assert states == ["reported"] * 4 + ["ended"]
+
+
+@pytest.mark.parametrize("when", ["survey", "look"])
+@pytest.mark.parametrize("wrong_first", [False, True])
+def test_a_clock_that_is_stepped_during_a_run_stops_it(rig, mocker, when, wrong_first):
+    stuck(rig)
+    rig.cloud.advance(90)
+    skews = [timedelta(), timedelta(hours=-9)][:: -1 if wrong_first else 1]
+    rig.api.clock_skew, target = skews[0], rig.target()
+    read = getattr(target, when)
+
+    def stepped(*arguments):
+        rig.api.clock_skew = skews[1]
+        return read(*arguments)
+
+    mocker.patch.object(target, when, stepped)
+    with pytest.raises(FairhopError, match="refusing to act"):
+        rig.reap(target=target)
+    assert (rig.api.writes, rig.events()) == ([], [])
+
+
+def test_a_run_that_is_refused_for_another_reason_stores_nothing_either(rig):
+    rig.boot(project=rig.b)
+    del rig.cloud.projects[rig.b.id]
+    with rig.store.database.lock("reap openstack"), pytest.raises(Busy):
+        rig.reap()
+    with pytest.raises(FairhopError, match="no server"):
+        rig.reaper().terminate(["unknown"])
+    assert rig.findings()["deleted-project", "server"].evidence["answers"] == 1
+    assert not rig.store.is_foreign("openstack", "any other")

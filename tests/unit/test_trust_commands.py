@@ -1,5 +1,6 @@
 """`fairhop trust`, the plans of `fairhop replicate`, and the audit, on snapshots."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -137,6 +138,23 @@ class TestLedger:
             reopened, site = ledger(days)
             reopened.put()
             assert len(site.records(TRIALS)) == kept
+
+    @pytest.mark.parametrize("jump", [400, -400])
+    def test_a_clock_that_jumps_wipes_nothing_and_hides_no_outcome(self, ledger, jump):
+        ledger(0)[0].add(Reading({"id": history(a=(1, 0))[0]}))
+        ledger(jump)[0].add(Reading())
+        righted, site = ledger(1)
+        assert righted.since <= NOW
+        righted.add(Reading())
+        righted.put()
+        assert len(site.records(TRIALS)) == 1
+
+    def test_a_new_outcome_takes_the_place_of_a_faded_one(self, ledger):
+        (old,) = history(a=(1, 0))
+        ledger(0)[0].add(Reading({"old": old}))
+        new = replace(old, work="new", at=old.at + 40 * 86400)
+        ledger(40)[0].add(Reading({"new": new}))
+        assert ledger(40)[0].works() == {"new"}
 
     def test_a_history_that_nobody_keeps_up_is_not_used(self, ledger):
         ledger(0)[0].add(Reading())

@@ -3,7 +3,9 @@
 import pytest
 
 from fairhop.policy.orphans import Recording, recording_since
+from nova_filters.api.client import Answer, ApiError
 from nova_filters.middleware import LISTED
+from sim_harness.cloud import ModelApi
 
 HOUR, DAY = 3600, 86400
 LADDER = (2 * HOUR, DAY, 7 * DAY)
@@ -60,10 +62,21 @@ def test_an_unclaimed_server_is_marked_then_stopped_then_deleted(rig):
         lambda rig, server: server.tags.append("fairhop:claimed"),
         lambda rig, server: server.tags.clear(),
         lambda rig, server: vars(rig.a).update(enabled=False),
+        lambda rig, server: rig.cloud.disabled_domains.add("default"),
         lambda rig, server: rig.settings["unclaimed_projects"].clear(),
         lambda rig, server: (rig.cloud.advance(60), rig.restart_recorder()),
     ],
-    ids=["shown", "listed", "acted on", "tagged", "unmarked", "disabled", "opted out", "a gap"],
+    ids=[
+        "shown",
+        "listed",
+        "acted on",
+        "tagged",
+        "unmarked",
+        "disabled",
+        "domain disabled",
+        "opted out",
+        "a gap",
+    ],
 )
 def test_any_sign_of_the_owner_cancels_it_and_puts_the_server_back(rig, sign, stages):
     server = rig.boot(seen=False)
@@ -75,10 +88,11 @@ def test_any_sign_of_the_owner_cancels_it_and_puts_the_server_back(rig, sign, st
     assert "fairhop:unclaimed" not in server.tags
 
 
-def test_a_server_that_someone_else_had_stopped_is_not_started(rig):
+@pytest.mark.parametrize("user", ["boss", ModelApi.user])
+def test_a_server_that_someone_else_had_stopped_is_not_started(rig, user):
     server = rig.boot(seen=False)
     server.vm_state = "stopped"
-    rig.cloud.record(server, "stop", by=("boss", "admin"))
+    rig.cloud.record(server, "stop", by=(user, "admin"))
     for wait in LADDER[:2]:
         rig.reap(wait)
     rig.see(server)
@@ -152,3 +166,42 @@ def test_a_run_without_the_daemons_settings_leaves_its_cases_alone(rig, lacking)
     rig.boot(seen=False)
     rig.reap(2 * HOUR)
     assert (rig.states(**lacking), len(rig.api.writes)) == ({"server": "waiting"}, 1)
+
+
+@pytest.mark.parametrize("answer", ["whole", "with no request id", "lost"])
+@pytest.mark.parametrize("restopped", [False, True])
+def test_only_our_own_stop_is_undone_whatever_became_of_its_answer(rig, mocker, answer, restopped):
+    server, send = rig.boot(seen=False), rig.api.send
+
+    def answered(method, service, path, query, body=None):
+        whole = send(method, service, path, query, body)
+        if body == {"os-stop": None} and answer == "lost":
+            raise ApiError(service, "could not be reached")
+        return whole if answer == "whole" else Answer(whole.status, whole.content)
+
+    mocker.patch.object(rig.api, "send", answered)
+    for wait in LADDER[:2]:
+        rig.reap(wait)
+    for action in ("start", "stop") * restopped:
+        rig.cloud.record(server, action, f"compute_{action}_instance", by=(rig.api.user, "admin"))
+    server.tags.append("fairhop:claimed")
+    assert rig.states() == {"server": "cancelled"}
+    assert server.vm_state == ("stopped" if restopped else "active")
+
+
+@pytest.mark.parametrize("opted_in", [False, True])
+def test_an_unclaimed_server_is_never_more_than_suspected(rig, opted_in):
+    rig.boot(project=rig.a if opted_in else rig.b, seen=False)
+    rig.cloud.advance(30 * DAY)
+    report = rig.target().survey()
+    (finding,) = report.findings
+    assert (finding.severity.value, report.reclaimable["confirmed"].leaks) == ("info", 0)
+    assert rig.states() == {"server": "pending" if opted_in else "reported"}
+
+
+def test_a_project_of_another_domain_is_no_service_by_its_name(rig):
+    project = rig.cloud.add_project("octavia")
+    project.domain = project.parent = "customer"
+    rig.boot(project=project, seen=False)
+    assert rig.findings(DAY).keys() == {("unclaimed-server", "server")}
+    assert rig.target(service_projects=[project.id]).survey().findings == []

@@ -1,0 +1,38 @@
+"""The loop of the commands that run until they are stopped."""
+
+import logging
+from collections.abc import Callable
+from datetime import timedelta
+
+from fairhop.cli.signals import stop_signal
+from fairhop.errors import FairhopError, UsageError
+from fairhop.words import printable
+
+__all__ = ["TIME", "CannotStart", "repeat"]
+
+LOG = logging.getLogger(__name__)
+
+TIME = "%Y-%m-%dT%H:%M:%S%z"
+
+
+class CannotStart(FairhopError):
+    """No wait will fix it, so the daemon exits."""
+
+
+def repeat(run: Callable[[], object], interval: timedelta) -> None:
+    """Call `run` after each `interval` until a stop signal. A run that fails is logged."""
+    stamped = logging.Formatter("%(asctime)s fairhop: %(message)s", TIME)
+    for handler in logging.getLogger().handlers:
+        if type(handler) is logging.StreamHandler:  # The lines of --log-file have a time already.
+            handler.setFormatter(stamped)
+    with stop_signal() as stopping:
+        while not stopping.is_set():
+            try:
+                run()
+            except (UsageError, CannotStart):
+                raise
+            except FairhopError as error:
+                LOG.error("%s", printable(str(error)))
+            except Exception:  # One odd answer must not end a daemon that others rely on.
+                LOG.exception("This run failed, which is a fault in fairhop")
+            stopping.wait(max(1, interval.total_seconds()))

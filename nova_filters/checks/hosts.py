@@ -1,0 +1,41 @@
+"""Hosts that are down."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from fairhop.audit import Check, Evidence, Finding, Severity, Subject
+from fairhop.settings import Settings
+from fairhop.words import count
+from nova_filters.sections import PLATFORM, SERVERS, SERVICES
+
+__all__ = ["HostDownCheck"]
+
+
+class HostDownCheck(Check):
+    """Its nova-compute is down, so it takes no work and its servers cannot be managed."""
+
+    platform = PLATFORM
+    needs = (SERVICES,)
+    may_use = (SERVERS,)
+    finds_leaks = False
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        down = [service for service in evidence[SERVICES] if service.up is False]
+        hosted = Counter(server.host for server in evidence[SERVERS]) if down else Counter()
+        for service in down:
+            servers = hosted[service.host] if evidence.is_complete(SERVERS) else None
+            planned = not service.enabled and servers == 0
+            cost = "so it counts as no capacity" if service.enabled else "and disabled"
+            stranded = f" Nova cannot manage its {count(servers, 'server')}." if servers else ""
+            yield Finding(
+                severity=Severity.INFO if planned else Severity.WARNING,
+                subject=Subject("host", service.host, service.host),
+                message=f"Its nova-compute is down, {cost}.{stranded}",
+                evidence={
+                    "enabled": service.enabled,
+                    "servers": servers,
+                    "service_updated_at": str(service.last_seen) if service.last_seen else None,
+                },
+                remedy="Start nova-compute on it. If the machine is lost, make sure that it is "
+                "powered off, evacuate its servers, and then delete its service.",
+            )

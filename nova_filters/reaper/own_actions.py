@@ -1,0 +1,44 @@
+"""Tells the reaper's actions on a server from those of a person who uses the same account."""
+
+import itertools
+from collections.abc import Sequence
+from datetime import timedelta
+
+from fairhop.reaper.terminator import REQUEST_IDS
+from fairhop.store import Entry
+from nova_filters.reaper.steps import STEP_OF_ACTION
+from nova_filters.sections import Action
+
+__all__ = ["own_actions"]
+
+
+def own_actions(
+    history: Sequence[Action], journal: Sequence[Entry], user: str, skew: timedelta, wait: timedelta
+) -> set[Action]:
+    """The actions of `history`, which is newest first, that a step in `journal` caused.
+
+    An action bears the request id of the answer to our call. Where we got none, it is the first of
+    its kind by our `user` while that call was under way, which is for `wait` at most.
+    """
+    own: set[Action] = set()
+    for intent, outcome in itertools.pairwise([*journal, None]):
+        if intent is None or intent.event != "intent":
+            continue
+        answered = outcome.detail.get(REQUEST_IDS) if outcome else None
+        for name, step in STEP_OF_ACTION.items():
+            if step not in (intent.message if answered is None else answered):
+                continue
+            request_id = answered and answered[step]
+            matches = (
+                action
+                for action in reversed(history)
+                if action.request_id == request_id
+                or (
+                    not request_id
+                    and (action.name, action.user) == (name, user)
+                    and action not in own
+                    and intent.at - skew <= action.started_at <= intent.at + wait + skew
+                )
+            )
+            own.update(itertools.islice(matches, 1))
+    return own
