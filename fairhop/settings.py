@@ -5,34 +5,33 @@ import logging
 import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fairhop import files, plugins
+from fairhop import plugins
 from fairhop.errors import FairhopError
 from fairhop.words import did_you_mean
 
+if TYPE_CHECKING:  # Imported late, to keep `fairhop --help` quick.
+    from fairhop.conf_files import ConfFiles
+
 __all__ = [
     "DEFAULT_FILE",
-    "Sections",
     "Settings",
     "check_names",
     "default_store",
     "defaults",
-    "from_sections",
+    "from_conf",
     "list_opts",
     "load",
-    "read_sections",
     "store_location",
 ]
 
 LOG = logging.getLogger(__name__)
 
 Settings = Mapping[str, Any]
-Sections = dict[str, dict[str, list[str]]]  # Each option with all its values, in order.
 
 DEFAULT_FILE = Path("/etc/fairhop/fairhop.conf")
 _GROUP = "fairhop"
-_MAX_BYTES = 2**20
 
 
 def store_location(settings: Settings, *, existing: bool = False) -> str | None:
@@ -50,22 +49,32 @@ def default_store() -> Path:
 
 def defaults(**overrides: Any) -> Settings:
     """Every installed option at its default, whatever files this machine has."""
-    return {**_convert({}, "defaults"), **overrides}
+    options = _options().items()
+    return {n: None if o.default is None else o.type(o.default) for n, o in options} | overrides
 
 
 def load(path: Path | None = None) -> Settings:
     """Read `path`, or else the default file if there is one."""
     if path is None and not DEFAULT_FILE.exists():
         return defaults()
+    from fairhop import conf_files
+
     path = path or DEFAULT_FILE
-    sections = read_sections(path)
-    if _group(sections) is None:
+    sections = conf_files.parse(path)
+    groups = [sections.pop(name) for name in list(sections) if name.strip().lower() == _GROUP]
+    if not groups:
         LOG.warning("%s has no [%s] section, so the defaults apply", path, _GROUP)
-    return from_sections(sections, str(path))
+    # In fairhop's own file a name may be in any case, and an empty value means the default.
+    written = {key.lower(): values for group in groups for key, values in group.items()}
+    _refuse_unknown(written, str(path))
+    sections[_GROUP] = {key: values for key, values in written.items() if values[-1]}
+    return from_conf(conf_files.ConfFiles(str(path), sections, dict(list_opts())))
 
 
-def from_sections(sections: Sections, origin: str) -> Settings:
-    return _convert(_group(sections) or {}, origin)
+def from_conf(conf: "ConfFiles") -> Settings:
+    """Group [fairhop] of files that were read with the options of `list_opts`."""
+    check_names(conf)
+    return {name: conf.value(_GROUP, option) for name, option in _options().items()}
 
 
 def list_opts() -> list[tuple[str, list[Any]]]:
@@ -76,51 +85,18 @@ def list_opts() -> list[tuple[str, list[Any]]]:
     return [(_GROUP, options)]
 
 
-def check_names(path: Path) -> None:
-    """Raise if group [fairhop] of a service's configuration file has an unknown option."""
-    _refuse_unknown(_group(read_sections(path)) or {}, _options(), str(path))
+def check_names(conf: "ConfFiles") -> None:
+    """Raise if group [fairhop] has an unknown option."""
+    _refuse_unknown(conf.sections.get(_GROUP, {}), conf.origin)
 
 
 def _options() -> dict[str, Any]:
     return {opt.dest: opt for group in plugins.load("options").values() for opt in group}
 
 
-def read_sections(path: Path) -> Sections:
-    """Any service's configuration file, as it is written."""
-    from oslo_config import cfg, iniparser  # Late, to keep `fairhop --help` quick.
-
-    sections: Sections = {}
-    lines = files.read_text(path, _MAX_BYTES).split("\n")
-    try:
-        # oslo.config's own parser, fed by us because it cannot read a byte-order mark.
-        iniparser.BaseParser.parse(cfg.ConfigParser(str(path), sections), lines)
-    except iniparser.ParseError as error:
-        raise FairhopError(f"{path}, line {error.lineno}: {error.msg}") from error
-    return sections
-
-
-def _group(sections: Sections) -> dict[str, str] | None:
-    groups = [values for name, values in sections.items() if name.strip().lower() == _GROUP]
-    if not groups:
-        return None
-    return {key.lower(): values[-1] for group in groups for key, values in group.items()}
-
-
-def _convert(written: Mapping[str, str], origin: str) -> Settings:
-    options = _options()
-    _refuse_unknown(written, options, origin)
-    settings = {}
-    for name, option in options.items():
-        value = written.get(name) or option.default
-        try:
-            settings[name] = None if value is None else option.type(value)
-        except ValueError as error:
-            raise FairhopError(f"{origin}: [{_GROUP}] {name}: {error}") from error
-    return settings
-
-
-def _refuse_unknown(written: Collection[str], known: Collection[str], origin: str) -> None:
+def _refuse_unknown(written: Collection[str], origin: str) -> None:
     """A misspelt limit must not pass for one that is in force."""
+    known = _options()
     for name in written:
         if name not in known:
             hint = did_you_mean(name, known)

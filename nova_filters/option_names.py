@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from fairhop import settings
+from fairhop import conf_files, settings
 from fairhop.errors import FairhopError
 
 __all__ = ["warn_of_unknown_options"]
@@ -14,11 +14,9 @@ LOG = logging.getLogger(__name__)
 
 def warn_of_unknown_options(conf: Any, _changed: object = None) -> None:
     """Also serves as a mutate hook, which oslo.config calls on SIGHUP."""
-    paths = [Path(file) for file in getattr(conf, "config_file", None) or ()]
-    for folder in getattr(conf, "config_dirs", None) or ():
-        paths += sorted(Path(folder).glob("*.conf"))
-    for path in paths:
+    given = (getattr(conf, name, None) or () for name in ("config_file", "config_dirs"))
+    for path in (Path(each) for paths in given for each in paths):
         try:
-            settings.check_names(path)
+            settings.check_names(conf_files.read([path], {}))
         except FairhopError as error:
             LOG.warning("%s", error)

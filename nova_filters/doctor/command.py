@@ -1,6 +1,7 @@
 """`fairhop doctor`."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,10 @@ if TYPE_CHECKING:
 __all__ = ["DoctorCommand"]
 
 _FORMATS = ("text", "json")
-_NOVA_FILES = (Path("/etc/nova/nova.conf"), Path("/etc/nova/nova.conf.d"))
+_NOVA_FILES = tuple(
+    Path("/etc/nova", name)
+    for name in ("nova.conf", "nova-scheduler.conf", "nova.conf.d", "nova-scheduler.conf.d")
+)
 
 
 class DoctorCommand(Command):
@@ -32,7 +36,14 @@ class DoctorCommand(Command):
             default=[],
             metavar="PATH",
             help="a file or folder of nova-scheduler's; repeat it in the scheduler's order "
-            f"(default: {' and '.join(map(str, _NOVA_FILES))}, if they exist)",
+            "(default: those that it reads from /etc/nova)",
+        )
+        parser.add_argument(
+            "--dropped-filter",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="one of Nova's default filters that you left out on purpose; repeat it for each",
         )
         command.add_source_arguments(parser)
         command.add_output_arguments(parser, _FORMATS)
@@ -56,22 +67,24 @@ class DoctorCommand(Command):
 
 
 def _installation(args: argparse.Namespace) -> "Installation":
-    from nova_filters.doctor import scheduler
     from nova_filters.doctor.installation import Installation
+    from nova_filters.nova_conf import NovaConf
 
     values = command.read_settings(args)
     paths = args.nova_conf or [path for path in _NOVA_FILES if path.exists()]
     for path in paths:
         command.guard_inputs(args.output, configuration=path)
-    conf = scheduler.read(paths) if paths else None
+    installation = Installation(
+        NovaConf(paths) if paths else None, None, values, args.dropped_filter
+    )
     if not any(source().is_requested(args) for source in plugins.load("sources").values()):
-        return Installation(conf, None)
+        return installation
     try:
-        return Installation(conf, command.collect(args, values).sites)
+        return replace(installation, sites=command.collect(args, values).sites)
     except UsageError:
         raise
     except FairhopError as error:
-        return Installation(conf, None, str(error))
+        return replace(installation, failure=str(error))
 
 
 def _text(diagnosis: "Diagnosis") -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from fairhop.audit import Finding, NotChecked, Subject
 from fairhop.errors import Undecided
-from nova_filters.doctor import starting, working
+from nova_filters.doctor import places, starting, working
 from nova_filters.doctor.installation import Complaint, Installation
 
 __all__ = ["Diagnosis", "examine"]
@@ -18,6 +18,7 @@ _EXAMINATIONS: dict[str, tuple[Callable[[Installation], Iterator[Complaint]], st
     "options": (working.valid_options, "Every option in [fairhop] is known and valid."),
     "loaded": (working.loaded, "Each plugin that an option or a flavor calls for is named."),
     "files": (working.files, "Each plugin that is named has its files, and any facts are fresh."),
+    "places": (places.named_places, "The topology has each place that is named."),
     "flavors": (working.flavors, "Every flavor's security demand is valid."),
     "topology": (working.current_topology, "The topology has the cloud's hosts."),
     "credentials": (working.credentials, "The credentials see all that an audit reads."),

@@ -1,5 +1,6 @@
 """What the doctor is shown, and what it may say of it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from fairhop.audit import Severity
 from fairhop.errors import FairhopError, Undecided
 from fairhop.settings import Settings
 from fairhop.snapshot import Site
-from nova_filters.doctor.scheduler import Scheduler
+from nova_filters.nova_conf import NovaConf
 from nova_filters.sections import PLATFORM
 
 __all__ = ["Complaint", "Installation"]
@@ -24,12 +25,14 @@ class Complaint(NamedTuple):
 class Installation:
     """None is what the doctor was not shown."""
 
-    conf: Scheduler | None
+    conf: NovaConf | None
     sites: list[Site] | None
+    own: Settings  # From fairhop's own file.
+    dropped_filters: Collection[str] = ()  # Those of Nova's that are left out on purpose.
     failure: str | None = None  # Why no site could be read.
 
     @property
-    def scheduler(self) -> Scheduler:
+    def scheduler(self) -> NovaConf:
         if self.conf is None:
             raise Undecided("name nova-scheduler's configuration with --nova-conf")
         return self.conf
@@ -38,7 +41,7 @@ class Installation:
     def options(self) -> Settings:
         scheduler = self.scheduler
         try:
-            return settings.from_sections(scheduler.sections, scheduler.origin)
+            return settings.from_conf(scheduler.files)
         except FairhopError as error:
             raise Undecided("the scheduler's options must be mended first") from error
 

@@ -8,8 +8,8 @@ from fairhop.errors import Undecided
 from fairhop.words import did_you_mean, some
 from nova_filters.doctor import loading
 from nova_filters.doctor.installation import Complaint, Installation
-from nova_filters.doctor.scheduler import OUR_FILTERS, STOCK_FILTERS, STOCK_WEIGHERS
 from nova_filters.doctor.working import PLUGINS
+from nova_filters.nova_conf import OUR_FILTERS, STOCK_FILTERS, STOCK_WEIGHERS
 
 __all__ = ["nova_release", "start", "stock_plugins"]
 
@@ -18,6 +18,13 @@ _PATHS = [
     *(STOCK_WEIGHERS, STOCK_FILTERS, OUR_FILTERS),
     *(each.weigher_path for each in PLUGINS if each.weigher_path),
 ]
+_WITHOUT_FILTER = {
+    "ComputeFilter": "boots go to hosts that are down",
+    "ComputeCapabilitiesFilter": "a flavor's capabilities are ignored",
+    "ImagePropertiesFilter": "an image can go to the wrong architecture or hypervisor",
+    "ServerGroupAntiAffinityFilter": "boots into anti-affinity groups fail",
+    "ServerGroupAffinityFilter": "boots into affinity groups fail",
+}
 
 
 def _nova_version() -> str:
@@ -68,11 +75,16 @@ def stock_plugins(installation: Installation) -> Iterator[Complaint]:
             "available_filters has none of Nova's own filters.",
             f"Add a line of its own, `available_filters = {STOCK_FILTERS}`.",
         )
-    if "ComputeFilter" not in scheduler.enabled_filters:
+    kept = {*scheduler.enabled_filters, *installation.dropped_filters}
+    if lost := [name for name in scheduler.stock_enabled_filters if name not in kept]:
+        harms = [_WITHOUT_FILTER[name] for name in lost if name in _WITHOUT_FILTER]
+        whole = ",".join(dict.fromkeys([*lost, *scheduler.enabled_filters]))
         yield Complaint(
             Severity.CRITICAL,
-            "enabled_filters lacks ComputeFilter, so boots go to hosts that are down.",
-            "List Nova's default filters before ours. Setting the option replaces the default.",
+            f"enabled_filters lacks {some(lost)}, which Nova enables by default"
+            + (f": {'; '.join(harms)}." if harms else "."),
+            f"Setting the option replaces the default, so write `enabled_filters = {whole}`. "
+            "Name one that you left out on purpose with --dropped-filter.",
         )
 
 

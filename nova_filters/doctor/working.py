@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from fairhop import settings, topology
 from fairhop.audit import Severity
+from fairhop.conf_files import UnknownReference
 from fairhop.containment import file as containment_file
 from fairhop.errors import FairhopError, Undecided
 from fairhop.facts import FactKey
@@ -14,7 +15,7 @@ from fairhop.settings import Settings
 from fairhop.words import quoted, some
 from nova_filters import cloud_topology, facts
 from nova_filters.doctor.installation import Complaint, Installation
-from nova_filters.doctor.scheduler import OUR_FILTERS
+from nova_filters.nova_conf import OUR_FILTERS
 from nova_filters.published import Published
 from nova_filters.sections import FLAVORS, PLATFORM
 
@@ -71,8 +72,10 @@ _STANDS_IN = {"LocationWeigher": "MaxHopsFilter", "TrustFilter": "TrustWeigher"}
 def valid_options(installation: Installation) -> Iterator[Complaint]:
     scheduler = installation.scheduler
     try:
-        settings.from_sections(scheduler.sections, scheduler.origin)
+        settings.from_conf(scheduler.files)
     except FairhopError as error:
+        if isinstance(error, UnknownReference) and not scheduler.knows_nova:
+            raise Undecided(f"Nova's defaults are not known here ({error})") from error
         remedy = "Correct it. Until then the plugins ignore it, or stay neutral."
         yield Complaint(Severity.WARNING, f"{error}.", remedy)
 

@@ -36,8 +36,8 @@ class ExplainCommand(Command):
             type=Path,
             action="append",
             default=[],
-            metavar="FILE",
-            help="take the weighers and their options from the scheduler's files",
+            metavar="PATH",
+            help="take the weighers and their options from the scheduler's files or folders",
         )
         add(
             "--limit",

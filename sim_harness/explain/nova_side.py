@@ -8,14 +8,13 @@ from typing import Any
 import nova.conf
 from nova import exception, objects
 from nova.scheduler import weights
-from oslo_config import cfg
 
-from fairhop import files
 from fairhop.errors import FairhopError
 from fairhop.settings import Settings, check_names
 from nova_filters import demand
 from nova_filters.filters import MaxHopsFilter, max_hops
 from nova_filters.locator import HINT, Volumes
+from nova_filters.nova_conf import NovaConf
 from nova_filters.options import SCHEDULER_OPTIONS
 from nova_filters.sections import Aggregate, Flavor, Hypervisor
 from nova_filters.weighers import LocationWeigher
@@ -34,7 +33,6 @@ __all__ = [
 CONF = nova.conf.CONF
 
 _OURS = "nova_filters.weighers.LocationWeigher"
-_MAX_BYTES = 2**20
 
 
 @contextlib.contextmanager
@@ -52,7 +50,7 @@ def configured_as(
     values |= {("fairhop", name): value for name, value in own.items()}
     try:
         for (group, name), value in values.items():
-            CONF.set_override(name, value, group=group)
+            CONF.set_override(name, _literal(value), group=group)
         yield {name: value for (group, name), value in values.items() if group == "fairhop"}
     finally:
         for group, name in values:
@@ -60,27 +58,22 @@ def configured_as(
 
 
 def _written(paths: Sequence[Path]) -> dict[tuple[str, str], Any]:
-    groups = {
-        "fairhop": SCHEDULER_OPTIONS,
-        "filter_scheduler": nova.conf.scheduler.filter_scheduler_opts,
-        "scheduler": nova.conf.scheduler.scheduler_opts,
+    conf = NovaConf(paths)
+    check_names(conf.files)
+    ours = {option.dest for option in SCHEDULER_OPTIONS}
+    return {
+        (group, name): value
+        for group in ("fairhop", "filter_scheduler", "scheduler")
+        for name, value in conf.written(group).items()
+        if group != "fairhop" or name in ours
     }
-    parsed = cfg.ConfigOpts()
-    for group, its in groups.items():
-        parsed.register_opts(its, group=group)
-    for path in paths:
-        files.read_bytes(path, _MAX_BYTES)
-        check_names(path)
-    try:
-        parsed([], default_config_files=list(map(str, paths)), default_config_dirs=[])
-        return {
-            (group, name): value
-            for group in groups
-            for name, value in parsed[group].items()
-            if (where := parsed.get_location(name, group)) and where.location is cfg.Locations.user
-        }
-    except cfg.Error as error:
-        raise FairhopError(" ".join(str(error).split())) from error
+
+
+def _literal(value: Any) -> Any:
+    """oslo.config replaces each $name in an override too."""
+    if isinstance(value, list):
+        return [_literal(each) for each in value]
+    return value.replace("$", "$$") if isinstance(value, str) else value
 
 
 def options() -> Any:

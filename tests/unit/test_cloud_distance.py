@@ -77,6 +77,20 @@ def test_novas_own_file_sets_the_weighers_and_is_forgotten_afterwards(explain, w
     assert explain("--data-location", "east-1", "-f", "json").json["notes"] == []
 
 
+def test_a_name_in_novas_file_is_replaced_once(explain, write, tmp_path):
+    write("$odd.yaml", LAB_TOPOLOGY.read_text())
+    weighers = "nova.scheduler.weights.all_weighers,nova_filters.weighers.LocationWeigher"
+    write("1.conf", f"[DEFAULT]\nstate_path = {tmp_path}\n")
+    write(
+        "2.conf",
+        f"[filter_scheduler]\nweight_classes = {weighers}\n"
+        "[fairhop]\ntopology_file = $state_path/$$odd.yaml\n",
+    )
+    asked = ("--data-location", "west-store", "-f", "json")
+    found = explain(*asked, "--nova-conf", tmp_path, topology=()).json
+    assert found["hosts"] == explain(*asked).json["hosts"] != []
+
+
 def test_what_is_ignored_is_among_the_notes(explain, write):
     conf = write("nova.conf", "[fairhop]\nmax_hops = 2\ndata_places = s3://logs=eats\n")
     notes = explain("--data-location", "s3://logs,west", "--nova-conf", conf, "-f", "json").json[

@@ -9,6 +9,11 @@ from tests.samples import small_cloud, snapshot_of
 
 STOCK = "nova.scheduler.weights.all_weighers"
 LOCATION = "nova_filters.weighers.LocationWeigher"
+FILTERS = [
+    *("ComputeFilter", "ComputeCapabilitiesFilter", "ImagePropertiesFilter"),
+    *("ServerGroupAntiAffinityFilter", "ServerGroupAffinityFilter"),
+]
+FIVE = ",".join(FILTERS)
 BOTH = (
     "available_filters = nova.scheduler.filters.all_filters\n"
     "available_filters = nova_filters.filters.all_filters\n"
@@ -48,7 +53,7 @@ def test_a_sound_installation_passes_every_examination(doctor):
     result = doctor()
     assert (result.status, result.err) == (0, "")
     assert (result.json["findings"], result.json["not_checked"]) == ([], [])
-    assert doctor(more=()).out.count("OK  ") == len(result.json["passed"]) == 9
+    assert doctor(more=()).out.count("OK  ") == len(result.json["passed"]) == 10
 
 
 @pytest.mark.parametrize(
@@ -61,13 +66,13 @@ def test_a_sound_installation_passes_every_examination(doctor):
         (f"weight_classes = {STOCK},{LOCATION},{LOCATION}s", "", "critical", f"mean '{LOCATION}'"),
         (f"weight_classes = {STOCK},{LOCATION},x.Gone", "", "critical doctor.start", "x.Gone"),
         (f"{BOTH}enabled_filters = MaxHopsFilter", "", "critical doctor.stock", "ComputeFilter"),
-        ("enabled_filters = ComputeFilter,MaxHopsFilter", "", "critical doctor.start", "a line"),
-        ("enabled_filters = ComputeFilter,ImageFilter", "", "critical doctor.start", "did you"),
+        (f"enabled_filters = {FIVE},MaxHopsFilter", "", "critical doctor.start", "a line"),
+        (f"enabled_filters = {FIVE},ImageFilter", "", "critical doctor.start", "did you"),
         (BOTH.replace("\navailable_filters = ", ","), "", "critical doctor.start", "of its own"),
         (BOTH, "fair_share_enforce = true", "warning doctor.loaded", "FairShareFilter is not"),
         ("", "max_hop = 2", "warning doctor.options", "did you mean 'max_hops'"),
         ("", "max_hops = far", "warning doctor.options", "max_hops"),
-        (f"{BOTH}enabled_filters = ComputeFilter,TrustFilter", "", "warning doctor.f", "not set"),
+        (f"{BOTH}enabled_filters = {FIVE},TrustFilter", "", "warning doctor.f", "not set"),
         ("[scheduler]\nmax_placement_results = 4", "", "warning doctor.topology", "at most 4"),
     ],
 )
@@ -85,7 +90,7 @@ def test_a_topology_that_is_out_of_date(doctor):
 
 
 def test_facts_must_be_fresh(doctor, fairhop, tmp_path):
-    loaded = f"{BOTH}enabled_filters = ComputeFilter,FairShareFilter"
+    loaded = f"{BOTH}enabled_filters = {FIVE},FairShareFilter"
     facts = f"facts_file = {tmp_path}/facts.json"
     assert "No such file" in complaints(doctor(loaded, facts))[0]
     fairhop("publish", "--snapshot", tmp_path / "cloud.json", "-o", tmp_path / "facts.json")
@@ -133,3 +138,47 @@ def test_a_folder_is_read_after_the_file_as_nova_does(doctor, tmp_path):
     (tmp_path / "conf.d").mkdir()
     (tmp_path / "conf.d/9.conf").write_text(f"[filter_scheduler]\nweight_classes = {LOCATION}\n")
     assert doctor(more=("--nova-conf", tmp_path / "conf.d")).status == 3
+
+
+@pytest.mark.parametrize("lost", FILTERS)
+def test_each_stock_filter_must_be_kept_unless_it_was_dropped_on_purpose(doctor, lost):
+    rest = f"enabled_filters = {','.join(name for name in FILTERS if name != lost)}"
+    result = doctor(rest)
+    (complaint,) = complaints(result)
+    assert (result.status, f"lacks {lost}, which" in complaint) == (3, True)
+    assert complaints(doctor(complaint.split("`")[1])) == []
+    assert doctor(rest, more=("--dropped-filter", lost)).status == 0
+    assert doctor(rest, more=("--dropped-filter", "PciPassthroughFilter")).status == 3
+
+
+def test_the_stock_filters_are_those_of_the_installed_nova(doctor, mocker):
+    from nova.conf.scheduler import filter_scheduler_opts
+
+    option = next(each for each in filter_scheduler_opts if each.dest == "enabled_filters")
+    assert option.default == FILTERS
+    mocker.patch.object(option, "default", [*FILTERS, "NUMATopologyFilter"])
+    assert "lacks NUMATopologyFilter" in complaints(doctor(f"enabled_filters = {FIVE}"))[0]
+    assert complaints(doctor()) == []
+
+
+@pytest.mark.parametrize("option", ["volume_places = @ceph", "data_places = s3://logs"])
+def test_a_place_that_the_topology_lacks(doctor, write, tmp_path, option):
+    assert complaints(doctor(options=f"{option}=C1.example.org, x=r")) == []
+    result = doctor(options=f"{option}=c11")
+    (complaint,) = complaints(result)
+    assert (result.status, "names 'c11'" in complaint, "mean 'c1'" in complaint) == (3, True, True)
+    own = write("f.conf", f"[fairhop]\ntopology_file = {tmp_path}/t.yaml\n{option}=c11\n")
+    assert doctor(more=("--config-file", own)).status == 3
+
+
+def test_a_flavors_place_that_the_topology_lacks(doctor, cloud):
+    cloud.add_flavor("near", 1, 512, {"fairhop:data_location": "c1=3,s3://logs/a"})
+    assert "flavor 'near' names 's3://logs/a'" in complaints(doctor())[0]
+    assert complaints(doctor(options="data_places = s3://logs=c2")) == []
+
+
+def test_a_name_in_a_value_is_replaced_as_nova_does(doctor, tmp_path):
+    state = f"[DEFAULT]\nstate_path = {tmp_path}"
+    assert complaints(doctor(state, "topology_file = $state_path/t.yaml")) == []
+    (complaint,) = complaints(doctor(state, "topology_file = $sate_path/t.yaml"))
+    assert "[fairhop] topology_file: no such option sate_path" in complaint
