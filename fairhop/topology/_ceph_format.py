@@ -89,11 +89,11 @@ def _buckets(text: str, builder: Builder) -> dict[int, _Bucket]:
 
 
 def _hosts(buckets: dict[int, _Bucket]) -> set[int]:
-    """A site may rename the types. Its hosts are then of the type that holds the OSDs."""
-    types = {each.type for each in buckets.values() if each.type == "host"} or {
-        each.type for each in buckets.values() if min(each.children, default=-1) >= 0
-    }
-    return {id for id, each in buckets.items() if each.type in types - {"root", *_KINDS}}
+    """A site may have types of its own. One that holds OSDs and no buckets is a host's."""
+    lowest = [each for each in buckets.values() if min(each.children, default=0) >= 0]
+    types = {each.type for each in lowest if each.children} - {"root", *_KINDS}
+    hosts = {each.id for each in lowest if each.type in types}
+    return hosts | {id for id, each in buckets.items() if each.type == "host"}
 
 
 def _parents(buckets: dict[int, _Bucket], builder: Builder) -> dict[int, list[int]]:

@@ -35,6 +35,8 @@ class _Machines:
 def read(rows: list[Row], builder: Builder) -> None:
     levels = _levels(rows, builder)
     machines = _machines(rows, levels, builder)
+    if not machines:
+        builder.fail(rows[0].line, "the topology has no hosts: no row names a machine")
     _add(machines, builder)
     paths = [_path(each, builder) for each in machines]
     lines: dict[_paths.Path, int] = {}
@@ -74,7 +76,7 @@ def _machines(rows: list[Row], levels: list[list[str]], builder: Builder) -> lis
     machines, equipment = [], []
     for row, cells in zip(rows, levels, strict=True):
         kind = _kinds.named(row["kind"], row["role"], builder, row.line) or Kind.HOST
-        name = row["host"]
+        name = _kinds.without_prefix(row["host"])
         if not row["kind"] and (kind.forwards or _kinds.is_equipment(row["role"])):
             equipment.append(row)
         elif kind.forwards or not name:

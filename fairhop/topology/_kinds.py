@@ -7,7 +7,7 @@ from fairhop.topology import _names
 from fairhop.topology._builder import Builder
 from fairhop.words import did_you_mean, quoted
 
-__all__ = ["GUESSED", "guess", "is_equipment", "named", "split_aliases"]
+__all__ = ["GUESSED", "guess", "is_equipment", "named", "split_aliases", "without_prefix"]
 
 GUESSED = (
     "where no kind is given, a place with one link is a host and any other a router, "
@@ -56,5 +56,9 @@ def split_aliases(text: str, kind: Kind) -> list[str]:
     if kind.forwards:  # Their names may hold spaces and commas.
         return [name.strip() for name in text.split("\n") if name.strip()]
     names = [name for name in re.split(r"[\s,;|]+", text) if name.lower() not in _NOTHING]
-    # Inventories give an address with the length of its prefix.
-    return [bare if _names.is_address(bare := n.partition("/")[0]) else n for n in names]
+    return list(map(without_prefix, names))
+
+
+def without_prefix(name: str) -> str:
+    """Inventories give an address with the length of its prefix."""
+    return bare if _names.is_address(bare := name.partition("/")[0]) else name

@@ -143,6 +143,11 @@ def test_renamed_types(read):
     assert hosts(network.network) == set("abc")
 
 
+def test_a_bucket_of_another_type_that_holds_osds_is_a_host(read):
+    network = read(TREE | {"rack e2": ["host c", "appliance x"], "appliance x": [7]}).network
+    assert (hosts(network), hops(network, "x", "c", "a")) == (set("abcdx"), [2, 4])
+
+
 def test_sorted_keys_and_a_line_above_the_json(write):
     text = "Inferring fsid 1\n" + json.dumps(json.loads(crush_dump(TREE)), sort_keys=True)
     assert hops(topology.load(write("t", text)), *"abcd") == [2, 4, 6]

@@ -95,6 +95,10 @@ def test_any_other_role_is_a_host(read, role):
     assert (hops(reading, "g"), reading.network.places["g"]) == ([2], Kind.HOST)
 
 
+def test_an_address_that_stands_for_a_name_loses_its_prefix(read):
+    assert machines(read("Rack,IP Address\nk,10.0.0.1/24\nk,fd00::2/64")) == {"10.0.0.1", "fd00::2"}
+
+
 def test_a_kind_overrules_a_role(read):
     assert machines(read("host,rack,role,kind\na,k,Router,host\nb,k,Router,")) == {"a"}
 
@@ -124,6 +128,7 @@ def test_namesakes_in_two_sites_stay_two(read):
     ("text", "complaint"),
     [
         (HEADER + DEVICES + "a,Lyon,Salle B,B1,Server", "line 8: 'a' is already a host"),
+        (HEADER + "p,Lyon,,B1,PDU", "line 2: .*no row names a machine"),
         ("host,rack\na b,k", "line 2: 'a b' is not a name for a host"),
     ],
 )
