@@ -18,6 +18,11 @@ WITH_NODES = ("--yarn-node-hosts", ",".join(layout.NODES.values()))
 SETUPS = {
     "capacity": Setup(ha=True),
     "fair": Setup("fair", ha=True),
+    # A node's vcores stand for this whole machine. With these, a container overuses once it gets
+    # a twentieth of one core, however busy the machine is.
+    "small-vcores": Setup(
+        ha=True, properties={"yarn.nodemanager.resource.cpu-vcores": 32 * os.cpu_count()}
+    ),
     "stock": Setup(
         ha=True,
         capacity={"resource-calculator": DEFAULT_CALCULATOR, "maximum-am-resource-percent": 0.1},
@@ -137,16 +142,14 @@ def test_memory_is_enforced_just_where_the_audit_says(audit):
     assert by_the_nodes() == {"mallory": {"nm1"}}
 
 
-@on("capacity")
+@on("small-vcores")
 def test_a_broad_user_that_burns_cpu_is_named_and_an_idle_one_is_not(audit):
     load.hold("alice", list(layout.NODES))
-    # A node's eight vcores stand for this whole machine, of which each container takes half.
-    loops = f"for _ in {'x ' * os.cpu_count()}; do timeout 90 sh -c 'while :; do :; done' & done"
-    load.hold("mallory", ["nm2", "nm3"], command=f"{loops}; wait")
+    load.hold("mallory", ["nm2", "nm3"], command=load.busy(600))
     for method, arguments in (("measured", WITH_NODES), ("estimated", ())):
 
         def named(method=method, arguments=arguments):
-            report = audit(*arguments, yarn_overuse_factor=1.5, yarn_overuse_harm="5%")
+            report = audit(*arguments, yarn_overuse_factor=1.5, yarn_overuse_harm="0.01%")
             found = findings(report, "yarn.broad-overuse")
             return [
                 f for f in found if (f["severity"], f["evidence"]["method"]) == ("critical", method)

@@ -35,7 +35,7 @@ def start(words, cluster):
     def start(*arguments):
         command = [FAIRHOP, "replicate", *words, "--target", "99.9%", "--apply", *arguments]
         started.append(subprocess.Popen(command))
-        wait_for(lambda: len(busy_nodes()) == len(cluster.applications()) == 3, "three copies", 180)
+        wait_for(lambda: len(busy_nodes()) == len(cluster.applications()) == 3, "three copies")
         return started[-1]
 
     yield start
@@ -129,10 +129,10 @@ def test_a_node_that_is_lost_under_a_master_loses_trust(yarn_lab, fairhop, words
     asked = ["--application", file, "--max-copies", "1", "--apply"]
     with subprocess.Popen([FAIRHOP, "replicate", *words, *asked]) as process:
         try:
-            (lost,) = wait_for(busy_nodes, "the copy", 120)
+            (lost,) = wait_for(busy_nodes, "the copy")
             yarn_lab.processes.stop(lost, sig=signal.SIGKILL)
             others = layout.NODES.keys() - {lost}
-            wait_for(lambda: any(map(node_containers, others)), "YARN to move it", 120)
+            wait_for(lambda: any(map(node_containers, others)), "YARN to move it")
         finally:
             (tmp_path / "go").touch()
     assert process.returncode == 0
