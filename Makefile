@@ -1,5 +1,5 @@
-# Every target sets up what it needs in .venv. Only the labs need root, and only to
-# install system packages that are missing.
+# Every target sets up what it needs in .venv. Only the labs need root: to install system
+# packages that are missing, and to make namespaces.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
@@ -14,9 +14,11 @@ YARN_LAB := $(BIN)/python -m tests.live.yarn_lab
 OLDEST := $(VENV)/oldest
 OLDEST_PYTHON ?= $(PYTHON)
 NOVA_UNIT_TESTS := $(patsubst %,tests/unit/test_%.py,data_location doctor location_weigher middleware)
+YARN_TESTS := $(sort $(wildcard tests/live/test_yarn_*.py))
 MAVEN := mvn --batch-mode --quiet --file yarn_policies/java/pom.xml
 
-.PHONY: demo test test-oldest test-live test-labs test-jar jar samples lint bench lab-up lab-down clean
+.PHONY: demo test test-oldest test-live test-labs test-libvirt test-stand-ins test-yarn test-jar
+.PHONY: jar samples lint bench lab-up lab-down clean
 
 demo: $(VENV)/.base
 	$(BIN)/fairhop demo
@@ -32,11 +34,20 @@ test-oldest: $(VENV)/.oldest
 
 test-live: test test-labs
 
-test-labs: $(VENV)/.lab
-	tests/live/install-packages.sh lab browser
-	tests/live/install-packages.sh checkers
-	$(MAKE) test-jar
-	$(BIN)/pytest tests/live
+test-labs: test-libvirt test-stand-ins test-jar test-yarn
+
+# Each of these has its lab up only while it runs, unless that was up before.
+test-libvirt: $(VENV)/.lab
+	tests/live/install-packages.sh lab
+	$(BIN)/pytest tests/live/on_libvirt
+
+test-stand-ins: $(VENV)/.lab
+	tests/live/install-packages.sh lab browser checkers
+	$(BIN)/pytest $(filter-out $(YARN_TESTS),$(sort $(wildcard tests/live/test_*.py)))
+
+test-yarn: $(VENV)/.lab
+	tests/live/install-packages.sh lab
+	$(BIN)/pytest $(YARN_TESTS)
 
 # These two need a JDK, 11 or later, and Maven.
 jar:
@@ -63,7 +74,7 @@ bench: $(VENV)/.base
 
 lab-up: $(VENV)/.lab
 	tests/live/install-packages.sh lab
-	$(CLOUD_LAB) up
+	$(CLOUD_LAB) up $(if $(STAND_INS),--stand-ins)
 	$(YARN_LAB) up --ha
 
 lab-down:
@@ -93,7 +104,7 @@ $(VENV)/.lint: $(VENV)/.test lint-requirements.txt
 	$(INSTALL) --requirement lint-requirements.txt
 	touch $@
 
-# gssapi has no wheel, and optimising it takes minutes.
+# gssapi and uWSGI have no wheels, and optimising them takes minutes.
 $(VENV)/.lab: $(VENV)/.test tests/live/requirements.txt
 	tests/live/install-packages.sh lab
 	CFLAGS='-O0 -g0' $(INSTALL) --requirement tests/live/requirements.txt

@@ -13,18 +13,13 @@ from tests.live.yarn_lab.config import Setup
 
 @pytest.fixture(scope="session")
 def cloud_lab():
-    """Use the lab that `make lab-up` left running, or start one for this run."""
-    was_up = lab.is_up()
-    if not was_up:
-        lab.up()
-    yield
-    if not was_up:
-        lab.down()
+    with lab.running(stand_ins=True):
+        yield
 
 
 @pytest.fixture(scope="session")
 def yarn_lab():
-    """Likewise. It gives the lab's module, whose `switch` empties it and picks a Setup."""
+    """The lab's module, whose `switch` empties it and picks a Setup."""
     was_up = yarn.current() is not None
     if not was_up:
         yarn.up(Setup(ha=True))

@@ -3,7 +3,6 @@
 set -euo pipefail
 
 missing=()
-options=()
 for part in "$@"; do
     case $part in
     lab)
@@ -11,6 +10,21 @@ for part in "$@"; do
         [[ -x /usr/lib/rabbitmq/bin/rabbitmq-server ]] || missing+=(rabbitmq-server)
         # libvirt-python has no wheel.
         pkg-config --exists libvirt 2>/dev/null || missing+=(libvirt-dev pkg-config gcc python3-dev)
+        # Nor has uWSGI.
+        command -v gcc >/dev/null || missing+=(gcc python3-dev)
+        command -v ceph-mon >/dev/null || missing+=(ceph-mon)
+        command -v ceph-mgr >/dev/null || missing+=(ceph-mgr)
+        command -v ceph-osd >/dev/null || missing+=(ceph-osd)
+        command -v rbd >/dev/null || missing+=(ceph-common python3-rados python3-rbd)
+        command -v ovn-northd >/dev/null || missing+=(ovn-central)
+        command -v ovn-controller >/dev/null || missing+=(ovn-host openvswitch-switch)
+        # Not libvirt-daemon-system: the lab's hosts have their own settings and users.
+        PATH=$PATH:/usr/sbin command -v libvirtd >/dev/null ||
+            missing+=(libvirt-daemon libvirt-daemon-driver-qemu)
+        command -v virsh >/dev/null || missing+=(libvirt-clients)
+        command -v qemu-system-x86_64 >/dev/null || missing+=(qemu-system-x86)
+        command -v qemu-img >/dev/null || missing+=(qemu-utils)
+        compgen -G '/usr/lib*/*/qemu/block-rbd.so' >/dev/null || missing+=(qemu-block-extra)
         command -v javac >/dev/null || missing+=(default-jdk-headless)
         command -v mvn >/dev/null || missing+=(maven)
         PATH=$PATH:/usr/sbin command -v krb5kdc >/dev/null || missing+=(krb5-kdc)
@@ -30,7 +44,6 @@ for part in "$@"; do
     checkers)
         command -v promtool >/dev/null || missing+=(prometheus)
         command -v systemd-analyze >/dev/null || missing+=(systemd)
-        options=(--no-install-recommends) # Prometheus recommends more servers.
         ;;
     *)
         echo "usage: $0 [lab] [browser] [checkers]" >&2
@@ -54,13 +67,18 @@ if [[ ! -e $policy ]]; then
     printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install -m 755 /dev/stdin $policy
 fi
 "${as_root[@]}" apt-get update -q
-"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy "${options[@]}" "${missing[@]}"
+# What these recommend is mostly more servers.
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qy --no-install-recommends "${missing[@]}"
 if [[ -d /run/systemd/system ]]; then
     for package in "${missing[@]}"; do
         case $package in
         mariadb-server) "${as_root[@]}" systemctl disable mariadb ;;
         rabbitmq-server) "${as_root[@]}" systemctl disable rabbitmq-server ;;
-        krb5-kdc | krb5-admin-server | prometheus) "${as_root[@]}" systemctl disable "$package" ;;
+        ceph-mon | ceph-mgr | ceph-osd) "${as_root[@]}" systemctl disable "$package.target" ;;
+        krb5-kdc | krb5-admin-server | prometheus | ovn-central | ovn-host | openvswitch-switch)
+            "${as_root[@]}" systemctl disable "$package"
+            ;;
         esac
     done
 fi

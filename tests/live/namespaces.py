@@ -87,15 +87,15 @@ class Namespaces(contextlib.ExitStack):
         """Until the context is left, this thread and all that it starts live in `node`."""
         home = self.enter_context(Path("/proc/thread-self/ns/net").open())  # noqa: SIM115
         with (Path("/run/netns") / (self._prefix + node)).open() as there:
-            _join(there)
-        self.callback(_join, home)
+            join(there)
+        self.callback(join, home)
 
     def _ip(self, node, *commands):
         batch = ["ip", "-netns", self._prefix + node, "-batch", "-"]
         subprocess.run(batch, input="\n".join(commands), text=True, check=True)
 
 
-def _join(namespace):
+def join(namespace):
     """os.setns needs Python 3.12."""
     if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), 0):
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

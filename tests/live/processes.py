@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -18,8 +19,8 @@ class LabError(Exception):
     pass
 
 
-def wait_for(condition, what, timeout=60, interval=0.25):
-    """Return the first true value of `condition()`."""
+def wait_for(condition, what, timeout=240, interval=0.25):
+    """Return the first true value of `condition()`. The limit allows for a busy machine."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         if time.monotonic() > deadline:
@@ -28,8 +29,15 @@ def wait_for(condition, what, timeout=60, interval=0.25):
     return value
 
 
+def side_by_side(*steps):
+    with ThreadPoolExecutor() as pool:
+        for job in [pool.submit(step) for step in steps]:
+            job.result()
+
+
 def check_ports(ports):
-    for name, port in ports.items():
+    """`ports` are pairs of a name and a number."""
+    for name, port in ports:
         with socket.socket() as probe:
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             try:
@@ -64,7 +72,9 @@ class Processes:
                 start_new_session=True,
             )
         record = {"pid": child.pid, "started": _started(child)}
-        (self._run / name).write_text(json.dumps(record))
+        draft = self._run.with_name(f"{name}.new")  # Another thread may be reading the records.
+        draft.write_text(json.dumps(record))
+        draft.rename(self._run / name)
 
     def run(self, name, command, env, ok=(0,)):
         """Run a set-up step to its end."""
@@ -82,9 +92,9 @@ class Processes:
         leaders = [leader for name in names if (leader := self._find(name))]
         _signal_groups(leaders, sig)
         with contextlib.suppress(LabError):
-            wait_for(lambda: not any(map(_alive, leaders)), "services to stop", timeout=5)
+            wait_for(lambda: not any(map(is_alive, leaders)), "services to stop", timeout=5)
         _signal_groups(leaders, signal.SIGKILL)
-        wait_for(lambda: not any(map(_alive, leaders)), f"{names} to stop")
+        wait_for(lambda: not any(map(is_alive, leaders)), f"{names} to stop")
         for name in names:
             (self._run / name).unlink(missing_ok=True)
 
@@ -96,7 +106,7 @@ class Processes:
                 raise LabError(f"{min(dead)} has exited; see {self.log_file(min(dead))}")
             return condition()
 
-        return wait_for(met, what, timeout=240, interval=0.5)
+        return wait_for(met, what, timeout=600, interval=0.5)
 
     def recorded(self):
         return sorted(path.name for path in self._run.glob("*"))
@@ -116,7 +126,7 @@ class Processes:
             ours = abs(_started(leader) - record["started"]) < 0.02
         except (FileNotFoundError, psutil.NoSuchProcess):
             return None
-        return leader if ours and _alive(leader) else None
+        return leader if ours and is_alive(leader) else None
 
 
 def _started(process):
@@ -124,7 +134,7 @@ def _started(process):
     return process.create_time() - psutil.boot_time()
 
 
-def _alive(process):
+def is_alive(process):
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:

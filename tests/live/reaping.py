@@ -57,7 +57,7 @@ class Operator:
         return found
 
     def wait_for_leak(self, subject, check, confirmed=True):
-        wait_for(lambda: self.leaks().get(subject, {}).get(check) == confirmed, check, timeout=30)
+        wait_for(lambda: self.leaks().get(subject, {}).get(check) == confirmed, check)
 
     def reap(self, *arguments, cloud="lab"):
         items = self.json("reap", "--once", *arguments, cloud=cloud)["items"]
@@ -72,7 +72,7 @@ class Operator:
             )
             return not left
 
-        wait_for(all_ended, "the reaper to end its subjects", timeout=60)
+        wait_for(all_ended, "the reaper to end its subjects")
 
     def take_inventories(self):
         time.sleep(3)  # Past max_clock_skew.

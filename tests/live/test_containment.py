@@ -43,7 +43,7 @@ def hosts_of(admin, name, count):
         mine = [server for server in admin.servers() if server["name"].startswith(name)]
         return len(mine) == count and all(s["status"] != "BUILD" for s in mine) and mine
 
-    servers = wait_for(settled, f"the {name} servers", timeout=240, interval=1)
+    servers = wait_for(settled, f"the {name} servers", interval=1)
     assert [s.get("fault") for s in servers if s["status"] != "ACTIVE"] == []
     return {server[HOST] for server in servers}
 

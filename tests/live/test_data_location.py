@@ -27,24 +27,11 @@ def busy_west(admin):
         admin.boot(f"on-{host}", flavor="large", host=host)
 
 
-def new_volume(client):
-    volume = client.volume.post("/volumes", json={"volume": {"size": 1}}).json()["volume"]["id"]
-    path = f"/volumes/{volume}"
-    wait_for(lambda: client.volume.get(path).json()["volume"]["status"] == "available", path)
-    client.volume.post(f"{path}/action", json={"os-set_bootable": {"bootable": True}})
-    return volume
-
-
-def boot_from(client, volume, **fields):
-    root = {"boot_index": 0, "uuid": volume, "source_type": "volume", "destination_type": "volume"}
-    return client.boot("from-volume", imageRef="", block_device_mapping_v2=[root], **fields)
-
-
 def test_a_boot_from_a_volume_lands_beside_it_and_one_that_did_not_is_named(
     admin, tenant_a, busy_west, fairhop, openstack
 ):
-    assert admin.show(boot_from(tenant_a, new_volume(tenant_a)))[HOST] in WEST
-    far = boot_from(tenant_a, new_volume(tenant_a), hints={"data_location": "east"})
+    assert admin.show(tenant_a.boot_from(tenant_a.new_volume()))[HOST] in WEST
+    far = tenant_a.boot_from(tenant_a.new_volume(), hints={"data_location": "east"})
 
     def named():
         report = fairhop(
@@ -61,13 +48,13 @@ def test_a_boot_from_a_volume_lands_beside_it_and_one_that_did_not_is_named(
 
 
 def test_a_hint_may_name_only_the_projects_own_volume(admin, tenant_a, tenant_b, busy_west):
-    hints = {"data_location": f"volume:{new_volume(tenant_a)}"}
+    hints = {"data_location": f"volume:{tenant_a.new_volume()}"}
     assert admin.show(tenant_a.boot("own", hints=hints))[HOST] in WEST
     assert admin.show(tenant_b.boot("anothers", hints=hints))[HOST] not in WEST
 
 
 def test_a_boot_does_not_wait_for_a_cinder_that_is_stopped_or_hung(tenant_a):
-    first, second = ({"data_location": new_volume(tenant_a)} for _ in range(2))
+    first, second = ({"data_location": tenant_a.new_volume()} for _ in range(2))
     start = SCHEDULER_LOG.stat().st_size
     with faults.service_down("cinder-api"):
         tenant_a.boot("stopped", hints=first)

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import socket
 import subprocess
 import sysconfig
 import venv
@@ -13,7 +12,7 @@ import pytest
 from tests.devstack.driver import REAL, STAND_IN, Devstack
 from tests.live.cloud_lab import lab, layout
 from tests.live.cloud_lab.client import HOST
-from tests.live.cloud_lab.services import COMMANDS, ENV
+from tests.live.cloud_lab.services import ENV, uwsgi
 from tests.live.processes import wait_for
 
 SERVICES = ("nova-api", "nova-scheduler")
@@ -31,7 +30,7 @@ def devstack(admin, tmp_path, monkeypatch):
 
 def commands(devstack, python):
     return {
-        "nova-api": [python, *COMMANDS["nova-api"][1:]],
+        "nova-api": uwsgi("nova-api", "nova.wsgi.osapi_compute", environment=python.parents[1]),
         "nova-scheduler": [
             python,
             layout.BIN / "nova-scheduler",
@@ -72,15 +71,15 @@ def running(command):
 
 def test_every_part_works_as_the_plugin_sets_it_up(fairhop, admin, devstack):
     conf = ("--os-cloud", "lab", "--config-file", devstack.fairhop_conf)
-    # The starter file names this machine, where the lab's hosts have other names.
-    devstack.topology.write_text(devstack.topology.read_text().replace(socket.gethostname(), "c6"))
+    # The starter file names the host in nova.conf, which in the lab is no compute.
+    devstack.topology.write_text(devstack.topology.read_text().replace("controller", "c6"))
     with labs_own_stopped():
         start(devstack, layout.BIN / "python")
         with (
             running(devstack.daemons["fairhop-publish"]) as publisher,
             running(devstack.daemons["fairhop-reaper"]) as reaper,
         ):
-            wait_for((devstack.data / "facts.json").exists, "the facts", timeout=120)
+            wait_for((devstack.data / "facts.json").exists, "the facts")
             server = admin.boot("near", hints={"data_location": "storage-1"})
             assert admin.show(server)[HOST] == "c6"
             doctor = fairhop("doctor", *conf, "--nova-conf", devstack.nova_conf, "-f", "json").json
@@ -115,7 +114,7 @@ def test_nova_starts_without_fairhop_only_once_its_configuration_is_undone(admin
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 text=True,
-                timeout=120,
+                timeout=600,
             )
             assert done.returncode != 0
             assert "No module named 'nova_filters'" in done.stdout

@@ -25,7 +25,7 @@ def wait_active(admin, count):
         servers = [server["id"] for server in admin.servers() if server["status"] == "ACTIVE"]
         return len(servers) == count and servers
 
-    return wait_for(active, f"{count} servers", timeout=120)
+    return wait_for(active, f"{count} servers")
 
 
 def test_fair_shares_are_those_of_a_hand_calculation(run, admin, tenant_a, tenant_b):

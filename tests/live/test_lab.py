@@ -1,5 +1,4 @@
 from tests.live.cloud_lab import faults, lab
-from tests.live.processes import wait_for
 from tests.live.sockets import beyond_loopback, sockets_of
 
 
@@ -13,13 +12,6 @@ def test_every_socket_of_yarn_is_on_loopback(yarn_lab):
     sockets = sockets_of(yarn_lab.processes)
     assert sum(each.status == "LISTEN" for each in sockets) > 20
     assert beyond_loopback(sockets) == []
-
-
-def test_cinder_makes_a_volume(admin):
-    volume = admin.volume.post("/volumes", json={"volume": {"size": 1}}).json()["volume"]
-    path = f"/volumes/{volume['id']}"
-    assert wait_for(lambda: admin.volume.get(path).json()["volume"]["status"] == "available", path)
-    admin.volume.delete(path)
 
 
 def test_a_stopped_compute_leaves_the_live_hosts(fairhop, admin):

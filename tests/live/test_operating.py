@@ -61,7 +61,7 @@ def test_the_units_commands_give_every_metric_that_an_alert_needs(admin, tmp_pat
     for unit in ("reaper", "publish"):
         with subprocess.Popen(command_of(unit, tmp_path)) as daemon:
             try:
-                wait_for((state / f"{unit}.prom").exists, f"the metrics of {unit}", timeout=120)
+                wait_for((state / f"{unit}.prom").exists, f"the metrics of {unit}")
             finally:
                 daemon.send_signal(signal.SIGTERM)
         assert daemon.returncode == 0

@@ -12,9 +12,7 @@ from tests.policies import READER
 @pytest.fixture
 def troubled(admin, tenant_a):
     """A stuck deletion, a migration, a failed boot that was deleted, and a volume."""
-    volume = tenant_a.volume.post("/volumes", json={"volume": {"size": 1}}).json()["volume"]["id"]
-    path = f"/volumes/{volume}"
-    wait_for(lambda: tenant_a.volume.get(path).json()["volume"]["status"] == "available", path)
+    path = f"/volumes/{tenant_a.new_volume()}"
     stuck, moving = tenant_a.boot("stuck"), tenant_a.boot("moving", hints={"data_location": "east"})
     failed = tenant_a.create("failed", flavor=admin.flavor(vcpus=999))
     tenant_a.wait_status(failed, "ERROR")
@@ -39,7 +37,7 @@ def test_the_role_reads_what_an_administrator_does_and_changes_nothing(
             server.pop("reservation", None)  # It comes only with the user data.
         return sections
 
-    wait_for(lambda: read("lab") == read("lab-reader"), "the same snapshot", timeout=30)
+    wait_for(lambda: read("lab") == read("lab-reader"), "the same snapshot")
     sections = read("lab-reader")
     for name in ("actions", "consumers", "failed_boots"):
         assert sections[f"openstack.{name}"]["records"], name

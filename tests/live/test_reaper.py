@@ -26,7 +26,7 @@ def boot_many(client, name, count):
         mine = [s for s in Client().servers() if s["name"].startswith(name)]
         return [s["status"] for s in mine] == ["ACTIVE"] * count and [s["id"] for s in mine]
 
-    servers = wait_for(active, f"the {name} servers", timeout=120)
+    servers = wait_for(active, f"the {name} servers")
     for server in servers:
         client.show(server)  # The owner's claim.
     return servers
@@ -210,7 +210,7 @@ def test_with_half_the_delete_messages_dropped_every_deletion_completes(operator
             operator.reap("--apply")
             return all(is_gone(admin, server) for server in servers)
 
-        wait_for(all_gone, "every deletion", timeout=240)
+        wait_for(all_gone, "every deletion")
     dropped = [was_dropped for _, was_dropped in fates]
     print(f"{sum(dropped)} of {len(dropped)} delete messages dropped")
     kinds = {e["kind"] for server in servers for e in operator.journal(server)["entries"]}
@@ -243,20 +243,8 @@ def test_terminate_shares_a_mariadb_store_with_another_reaper(operator, admin, t
 
 
 def test_a_volume_that_would_die_with_it_protects_a_server(operator, admin, tenant_a):
-    volume = tenant_a.volume.post("/volumes", json={"volume": {"size": 1}}).json()["volume"]["id"]
-    wait_for(
-        lambda: tenant_a.volume.get(f"/volumes/{volume}").json()["volume"]["status"] == "available",
-        volume,
-    )
-    tenant_a.volume.post(f"/volumes/{volume}/action", json={"os-set_bootable": {"bootable": True}})
-    disk = {
-        "uuid": volume,
-        "boot_index": 0,
-        "source_type": "volume",
-        "destination_type": "volume",
-        "delete_on_termination": True,
-    }
-    server = tenant_a.boot("with-volume", imageRef="", block_device_mapping_v2=[disk])
+    volume = tenant_a.new_volume()
+    server = tenant_a.boot_from(volume, delete_on_termination=True)
     (item,) = operator.json("terminate", server, "--apply")["items"]
     assert (item["state"], item["reason"]) == ("reported", "a volume would be deleted with it")
     assert f"volume {volume}" in item["finding"]["leak"]["destroys"]

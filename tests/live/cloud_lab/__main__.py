@@ -1,23 +1,31 @@
 """The lab's command line: python -m tests.live.cloud_lab --help."""
 
 import argparse
+import os
 import signal
 import sys
 
-from tests.live.cloud_lab import faults, guests, lab, layout
-from tests.live.cloud_lab.services import COMMANDS
+from tests.live.cloud_lab import faults, guests, hypervisors, lab, layout
+from tests.live.cloud_lab.services import CONTROL_PLANE, ENV
 from tests.live.processes import LabError
+
+COMPUTES = (*layout.HYPERVISORS, *layout.HOSTS)
 
 
 def up(args):
-    lab.up()
+    lab.up(args.stand_ins)
     print(f"export OS_CLIENT_CONFIG_FILE={layout.CLOUDS_YAML} OS_CLOUD=lab")
 
 
 def status(args):
     running = lab.processes.running()
-    for name in COMMANDS:
+    for name in dict.fromkeys([*CONTROL_PLANE, *lab.processes.recorded()]):
         print(f"{name:18} {f'pid {running[name].pid}' if name in running else 'stopped'}")
+
+
+def run_on(args):
+    words = hypervisors.inside(args.host, *args.command)
+    os.execvpe(words[0], words, ENV)
 
 
 def hold(fault):
@@ -41,25 +49,31 @@ def parse():
         sub.set_defaults(run=run)
         return sub
 
-    command("up", "start a new, empty cloud", up)
+    sub = command("up", "start a new, empty cloud", up)
+    sub.add_argument(
+        "--stand-ins", action="store_true", help="six stand-in computes, not two on libvirt"
+    )
     command("down", "stop it", lambda args: lab.down())
     sub = command(
         "libvirt",
-        "print a libvirt URI that shows a host's guests as they are now",
+        "print a libvirt URI that shows a stand-in's guests as they are now",
         lambda args: print(guests.libvirt_uri(args.host)),
     )
     sub.add_argument("host", choices=layout.HOSTS)
+    sub = command("on", "run a command on a libvirt host", run_on)
+    sub.add_argument("host", choices=layout.HYPERVISORS)
+    sub.add_argument("command", nargs=argparse.REMAINDER)
     command("status", "list its services", status)
     sub = command("stop", "kill a service", lambda args: hold(faults.service_down(args.service)))
-    sub.add_argument("service", choices=COMMANDS)
+    sub.add_argument("service", choices=[*CONTROL_PLANE, *COMPUTES])
     sub = command("cell-down", "take a cell away", lambda args: hold(faults.cell_down(args.cell)))
     sub.add_argument("cell", choices=layout.CELLS)
     sub = command(
         "drop",
         "drop messages to computes",
-        lambda args: hold(faults.lossy_bus(args.host or layout.HOSTS, args.loss, args.method)),
+        lambda args: hold(faults.lossy_bus(args.host, args.loss, args.method)),
     )
-    sub.add_argument("--host", action="append", choices=layout.HOSTS, help="default: all")
+    sub.add_argument("--host", action="append", choices=COMPUTES, help="default: all")
     sub.add_argument("--loss", type=float, default=1.0, help="share dropped (default: 1)")
     sub.add_argument("--method", help="only this RPC method, such as terminate_instance")
     sub = command(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from tests.live.cloud_lab import layout
+from tests.live.cloud_lab import ceph, hypervisors, layout
 from tests.live.cloud_lab.layout import ETC, LOOPBACK, STATE, bus_url, database_url
 
 _SHIPPED = Path(sys.prefix) / "etc"
@@ -45,11 +45,11 @@ _AUTHTOKEN = {
     "service_token_roles_required": True,
     **_SERVICE_USER,
 }
+_CEPH_USER = {"rbd_user": ceph.USER, "rbd_secret_uuid": ceph.SECRET_UUID}
 
 
-def write_all():
+def write_all(stand_ins):
     ETC.mkdir(parents=True)
-    shutil.copy(layout.HERE / "topology.yaml", layout.TOPOLOGY)
     (ETC / "rabbitmq.conf").write_text(
         f"listeners.tcp.1 = {LOOPBACK}:{layout.PORTS['rabbitmq']}\n"
         f"distribution.listener.interface = {LOOPBACK}\n"
@@ -59,19 +59,24 @@ def write_all():
     _write_placement()
     _write_glance()
     _write_cinder()
+    _write_neutron()
     _write_nova()
+    if stand_ins:
+        _write_stand_ins()
+    else:
+        _write_hypervisors()
     write_scheduler()
     _write_clouds()
 
 
-def write_scheduler(**fairhop_options):
+def write_scheduler():
     """fairhop's settings stand apart from nova.conf, so that a test can swap them."""
+    on_stand_ins = layout.TOPOLOGY.exists()
     options = {
-        "topology_file": layout.TOPOLOGY,
+        "topology_file": layout.TOPOLOGY if on_stand_ins else layout.CRUSH_TREE,
         "facts_file": layout.FACTS,
         "containment_file": layout.CONTAINMENT,
-        "volume_places": "@fake=west-store",
-        **fairhop_options,
+        "volume_places": f"@ceph={'west-store' if on_stand_ins else ceph.VOLUMES_RACK}",
     }
     lines = "".join(f"{name} = {value}\n" for name, value in options.items())
     (ETC / "scheduler.conf").write_text(f"{_PLUGINS}\n[fairhop]\n{lines}")
@@ -139,16 +144,49 @@ def _write_cinder():
             "transport_url": bus_url(),
             "state_path": STATE / "cinder",
             "api_paste_config": _SHIPPED / "cinder/api-paste.ini",
-            "enabled_backends": "fake",
+            "resource_query_filters_file": _SHIPPED / "cinder/resource_filters.json",
+            "enabled_backends": "ceph",
         },
-        fake={
-            "volume_driver": "cinder.tests.fake_driver.FakeLoggingVolumeDriver",
-            "volume_backend_name": "fake",
-            "target_helper": "fake",
-            "target_ip_address": LOOPBACK,
+        ceph={
+            "volume_driver": "cinder.volume.drivers.rbd.RBDDriver",
+            "volume_backend_name": "ceph",
+            "rbd_pool": "volumes",
+            "rbd_ceph_conf": layout.CEPH_CONF,
+            **_CEPH_USER,
         },
         database={"connection": database_url("cinder")},
         oslo_concurrency={"lock_path": STATE / "cinder"},
+        nova=_SERVICE_USER,
+        keystone_authtoken=_AUTHTOKEN,
+    )
+
+
+def _write_neutron():
+    _write(
+        "neutron.conf",
+        DEFAULT={
+            "host": "controller",
+            "core_plugin": "ml2",
+            "service_plugins": "ovn-router",
+            "transport_url": bus_url(),
+            "state_path": STATE / "neutron",
+            "api_paste_config": _SHIPPED / "neutron/api-paste.ini",
+            "api_workers": 1,
+            "rpc_workers": 0,  # OVN has no agents on the bus.
+        },
+        database={"connection": database_url("neutron")},
+        ml2={
+            "mechanism_drivers": "ovn",
+            "type_drivers": "geneve,flat",
+            "project_network_types": "geneve",
+            "extension_drivers": "port_security",
+        },
+        ml2_type_geneve={"vni_ranges": "1:100", "max_header_size": 38},
+        ovn={
+            "ovn_nb_connection": layout.ovn_url("northbound"),
+            "ovn_sb_connection": layout.ovn_url("southbound"),
+        },
+        oslo_concurrency={"lock_path": STATE / "neutron"},
         nova=_SERVICE_USER,
         keystone_authtoken=_AUTHTOKEN,
     )
@@ -176,10 +214,9 @@ def _write_nova():
             "host": "controller",
             "transport_url": bus_url(),
             "state_path": STATE,
-            "compute_driver": "file_guests.Driver",
-            # A stopped compute shows as down in seconds instead of a minute.
-            "report_interval": 3,
-            "service_down_time": 15,
+            # A stopped compute shows as down sooner, and one on a busy machine still does not.
+            "report_interval": 5,
+            "service_down_time": 30,
         },
         # Small, so that every client has to follow page links. Validating answers is slow.
         api={"max_limit": 25, "response_validation": "ignore"},
@@ -205,6 +242,40 @@ def _write_nova():
             DEFAULT={"host": f"conductor-{cell}", "transport_url": bus_url(cell)},
             database={"connection": database_url(cell)},
         )
+
+
+def _write_hypervisors():
+    # They run as root, so need neither sudo nor rootwrap.
+    privileged = {"helper_command": "privsep-helper"}
+    for host in layout.HYPERVISORS:
+        _write(
+            f"{host}.conf",
+            DEFAULT={
+                "host": host,
+                "my_ip": hypervisors.address(host),
+                "state_path": "/var/lib/nova",
+                "compute_driver": "libvirt.LibvirtDriver",
+            },
+            libvirt={
+                "virt_type": "qemu",
+                "cpu_mode": "none",
+                "images_type": "rbd",
+                "images_rbd_pool": "vms",
+                "images_rbd_ceph_conf": layout.CEPH_CONF,
+                **_CEPH_USER,
+            },
+            os_vif_ovs={"ovsdb_connection": "unix:/run/openvswitch/db.sock"},
+            oslo_concurrency={"lock_path": "/var/lib/nova"},
+            nova_sys_admin=privileged,
+            privsep_osbrick=privileged,
+            vif_plug_ovs_privileged=privileged,
+            database={"connection": ""},
+            api_database={"connection": ""},
+        )
+
+
+def _write_stand_ins():
+    shutil.copy(layout.HERE / "topology.yaml", layout.TOPOLOGY)
     for number, (host, cell) in enumerate(layout.CELL_OF.items(), start=11):
         (STATE / host / "instances").mkdir(parents=True)
         _write(
@@ -213,6 +284,7 @@ def _write_nova():
                 "host": host,
                 "my_ip": f"127.0.0.{number}",
                 "state_path": STATE / host,
+                "compute_driver": "file_guests.Driver",
                 "transport_url": bus_url(cell),
             },
             database={"connection": ""},

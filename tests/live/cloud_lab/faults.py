@@ -15,6 +15,11 @@ from tests.live.cloud_lab.client import Client
 from tests.live.processes import wait_for
 
 _EXCHANGE = "nova"
+_COMPUTES = layout.CELL_OF | dict.fromkeys(layout.HYPERVISORS, "cell1")
+
+
+def _hosts_in(cell):
+    return [host for host in lab.computes() if _COMPUTES[host] == cell]
 
 
 def _wait_state(hosts, state):
@@ -30,7 +35,7 @@ def _wait_state(hosts, state):
 @contextlib.contextmanager
 def service_down(*names):
     """Kill services. A compute's guests keep running, and Nova sees it down before we go on."""
-    hosts = [name for name in names if name in layout.HOSTS]
+    hosts = [name for name in names if name in _COMPUTES]
     lab.processes.stop(*names, sig=signal.SIGKILL)
     try:
         if hosts:
@@ -61,7 +66,7 @@ def cell_down(cell):
         yield
     finally:
         lab.start(f"{cell}-wire")
-        _wait_state(layout.CELLS[cell], "up")
+        _wait_state(_hosts_in(cell), "up")
 
 
 @contextlib.contextmanager
@@ -77,7 +82,7 @@ def cell_refusing(cell):
         yield
     finally:
         lab.sql(f"ALTER USER {account} ACCOUNT UNLOCK")
-        _wait_state(layout.CELLS[cell], "up")
+        _wait_state(_hosts_in(cell), "up")
 
 
 @contextlib.contextmanager
@@ -111,11 +116,12 @@ def driver_fault(host, fault):
 
 
 @contextlib.contextmanager
-def lossy_bus(hosts=layout.HOSTS, loss=1.0, method=None, seed=0):
+def lossy_bus(hosts=None, loss=1.0, method=None, seed=0):
     """Drop a share of the messages to computes: all kinds, or only calls of one RPC `method`.
 
     Yields a list that grows by (method, dropped) for each message that was at risk.
     """
+    hosts = hosts or lab.computes()
     rng, fates = random.Random(seed), []
 
     def survives(called):
@@ -126,8 +132,8 @@ def lossy_bus(hosts=layout.HOSTS, loss=1.0, method=None, seed=0):
         return not dropped
 
     with contextlib.ExitStack() as relays:
-        for cell, members in layout.CELLS.items():
-            if queues := [f"compute.{host}" for host in hosts if host in members]:
+        for cell in layout.CELLS:
+            if queues := [f"compute.{host}" for host in hosts if _COMPUTES[host] == cell]:
                 relays.enter_context(_relay(cell, queues, survives))
         yield fates
 

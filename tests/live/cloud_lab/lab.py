@@ -3,164 +3,154 @@
 import contextlib
 import os
 import shutil
-import socket
+import signal
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 
-import pymysql
-import requests
-import tenacity
+import kombu
 
-from tests.live.cloud_lab import config, layout, seed, services
+from tests.live.cloud_lab import ceph, config, databases, hypervisors, layout, seed, services
 from tests.live.cloud_lab.client import Client
-from tests.live.cloud_lab.layout import CELLS, HOSTS, LOOPBACK, PASSWORD, PORTS
-from tests.live.cloud_lab.services import COMMANDS, ENV, config_files
-from tests.live.processes import Processes, check_ports
+from tests.live.cloud_lab.databases import sql
+from tests.live.cloud_lab.layout import CELLS, HOSTS, HYPERVISORS, PASSWORD, PORTS
+from tests.live.cloud_lab.services import CONTROL_PLANE, ENV, manage, processes
+from tests.live.processes import LabError, check_ports, is_alive, side_by_side, wait_for
 
-processes = Processes(layout.FOLDER)
-
-_INFRASTRUCTURE = ("mariadb", "cell1-wire", "cell2-wire", "epmd", "rabbitmq")
 _READY = layout.FOLDER / "ready"
 
 
-def is_up():
-    return _READY.exists() and processes.running().keys() == COMMANDS.keys()
+def is_up(stand_ins):
+    """Whether the lab is running whole, with that kind of compute."""
+    on_hosts = HOSTS if stand_ins else hypervisors.SERVICES
+    return _READY.exists() and processes.running().keys() == {*CONTROL_PLANE, *on_hosts}
 
 
-def up():
+def computes():
+    return HOSTS if (layout.ETC / f"{HOSTS[0]}.conf").exists() else tuple(HYPERVISORS)
+
+
+def start(*names):
+    """Start services that were stopped."""
+    for host in HYPERVISORS.keys() & names:
+        hypervisors.start_compute(host)
+    services.start(*(name for name in names if name not in HYPERVISORS))
+
+
+def up(stand_ins):
     """Start a new, empty cloud in place of any earlier one."""
+    if not stand_ins and os.geteuid() != 0:
+        raise LabError("only root can make the libvirt hosts' namespaces; --stand-ins needs none")
     began = time.monotonic()
-    print("Starting the lab, in four steps of about a minute or less.", file=sys.stderr)
+    print("Starting the lab, in four steps of a minute or two.", file=sys.stderr)
     down()
-    check_ports(PORTS)
+    check_ports([*PORTS.items(), *(("Ceph", port) for port in layout.CEPH_PORTS)])
     shutil.rmtree(layout.FOLDER, ignore_errors=True)
-    config.write_all()
+    config.write_all(stand_ins)
+
+    def done(step):
+        print(f"[{time.monotonic() - began:3.0f} s] {step}", file=sys.stderr)
+
     try:
-        for step in (_start_infrastructure, _create_schemas, _start_services, _boot_one_server):
-            step()
-            print(f"[{time.monotonic() - began:3.0f} s] {step.__doc__}", file=sys.stderr)
+        side_by_side(databases.up, _start_bus, ceph.up, _start_ovn)
+        done("MariaDB, RabbitMQ, Ceph and OVN are up.")
+        side_by_side(_map_cells, _start_keystone)
+        done("Keystone has its users, and Nova its cells.")
+        _start_services(stand_ins)
+        done("Every service is up, and every compute is mapped to its cell.")
+        _boot_one_server()
+        done("A server booted and was deleted.")
     except BaseException:
         down()
         raise
     _READY.touch()
 
 
+@contextlib.contextmanager
+def running(stand_ins):
+    """Use the lab that is up, if it is of that kind. Else start one, and stop it afterwards."""
+    if is_up(stand_ins):
+        yield
+        return
+    up(stand_ins)
+    try:
+        yield
+    finally:
+        down()
+
+
 def down():
+    """Nothing of the lab is kept, so nothing is given time to save its state."""
     _READY.unlink(missing_ok=True)
-    processes.stop(*(name for name in processes.recorded() if name not in _INFRASTRUCTURE))
-    processes.stop(*_INFRASTRUCTURE)
+    leaders = processes.running().values()
+    others = [each for leader in leaders for each in leader.children(recursive=True)]
+    processes.stop(*processes.recorded(), sig=signal.SIGKILL)
+    wait_for(lambda: not any(map(is_alive, others)), "all that the services started to end")
 
 
-def start(*names):
-    """Start services, and wait for those that answer HTTP."""
-    for name in names:
-        processes.start(name, COMMANDS[name], ENV)
-    for name in names:
-        if name in PORTS and name not in _INFRASTRUCTURE:
-            processes.wait_for(lambda name=name: _answers(name), name)
-
-
-def sql(statement, *parameters):
-    with (
-        pymysql.connect(host=LOOPBACK, port=PORTS["mariadb"], user="root", autocommit=True) as db,
-        db.cursor() as cursor,
-    ):
-        cursor.execute(statement, parameters or None)
-        return cursor.fetchall()
-
-
-def nova_manage(*arguments, cell=None, ok=(0,)):
-    files = config_files("nova", cell) if cell else config_files("nova")
-    processes.run("setup-nova", ["nova-manage", *files, *arguments], ENV, ok)
-
-
-@tenacity.retry(stop=tenacity.stop_after_attempt(3), reraise=True)
 def archive_deleted_rows():
-    """It competes with the services for its rows, and goes on where an earlier run gave up."""
-    nova_manage("db", "archive_deleted_rows", "--until-complete", "--all-cells", ok=(0, 1))
-
-
-def _answers(name):
-    with contextlib.suppress(requests.RequestException):
-        return requests.get(layout.url(name), timeout=60).status_code < 500
-    return False
-
-
-def _listening(name):
-    with socket.socket() as probe:
-        return probe.connect_ex((LOOPBACK, PORTS[name])) == 0
-
-
-def _start_infrastructure():
-    """MariaDB and RabbitMQ are up."""
-    start("epmd", "rabbitmq", "cell1-wire", "cell2-wire")
-    install = ["mariadb-install-db", *services.MARIADB_OPTIONS, "--skip-test-db"]
-    processes.run("setup-mariadb", [*install, "--auth-root-authentication-method=normal"], ENV)
-    start("mariadb")
-    processes.wait_for(
-        lambda: _listening("mariadb") and _listening("rabbitmq"), "MariaDB and RabbitMQ"
+    manage(
+        "nova", ["nova"], "db", "archive_deleted_rows", "--until-complete", "--all-cells", ok=(0, 1)
     )
-    for name in layout.DATABASES:
-        sql(f"CREATE DATABASE {name} CHARACTER SET utf8")
-        sql(f"GRANT ALL ON {name}.* TO {name}@'{LOOPBACK}' IDENTIFIED BY '{PASSWORD}'")
+
+
+def _start_bus():
+    start("epmd", "rabbitmq")
+    processes.wait_for(lambda: services.is_listening("rabbitmq"), "RabbitMQ")
     control = [services.RABBITMQ_BIN / "rabbitmqctl", "-q"]
     for command in ("await_startup", "add_vhost cell2", "set_permissions -p cell2 guest .* .* .*"):
         processes.run("setup-rabbitmq", [*control, *command.split()], ENV)
+    # An exchange goes with its last queue, and a compute that has used it then fails its next
+    # build or delete. This queue keeps it, as a second scheduler's would, while ours restarts.
+    with kombu.Connection(layout.LOOPBACK, port=PORTS["rabbitmq"]) as bus:
+        exchange = kombu.Exchange("scheduler_fanout", "fanout", durable=False, auto_delete=True)
+        kombu.Queue("lab-keeps-scheduler-fanout", exchange, max_length=1)(bus).declare()
 
 
-def _create_schemas():
-    """The databases have their schemas."""
-    with ThreadPoolExecutor() as pool:
-        for job in [pool.submit(_create_nova_schemas), pool.submit(_create_other_schemas)]:
-            job.result()
+def _start_ovn():
+    for name, schema in (("northbound", "nb"), ("southbound", "sb")):
+        files = (layout.STATE / f"ovn-{name}.db", f"/usr/share/ovn/ovn-{schema}.ovsschema")
+        processes.run("setup-ovn", ["ovsdb-tool", "create", *files], ENV)
+    start("ovn-northbound", "ovn-southbound", "ovn-northd")
 
 
-def _create_nova_schemas():
-    nova_manage("api_db", "sync")
-    nova_manage("cell_v2", "map_cell0", f"--database_connection={layout.database_url('cell0')}")
+def _map_cells():
+    cell0 = f"--database_connection={layout.database_url('cell0')}"
+    manage("nova", ["nova"], "cell_v2", "map_cell0", cell0)
     for cell in CELLS:
-        nova_manage("cell_v2", "create_cell", f"--name={cell}", cell=cell)
-        nova_manage("db", "sync", "--local_cell", cell=cell)
-    nova_manage("db", "sync")
+        manage("nova", ["nova", cell], "cell_v2", "create_cell", f"--name={cell}")
 
 
-def _create_other_schemas():
-    def manage(service, conf, *arguments):
-        processes.run("setup", [f"{service}-manage", *config_files(conf), *arguments], ENV)
-
+def _start_keystone():
     owner = (f"--keystone-user={os.getuid()}", f"--keystone-group={os.getgid()}")
-    manage("keystone", "keystone", "db_sync")
-    manage("keystone", "keystone", "fernet_setup", *owner)
-    manage("keystone", "keystone", "credential_setup", *owner)
+    manage("keystone", ["keystone"], "fernet_setup", *owner)
+    manage("keystone", ["keystone"], "credential_setup", *owner)
     manage(
         "keystone",
-        "keystone",
+        ["keystone"],
         "bootstrap",
         f"--bootstrap-password={PASSWORD}",
         f"--bootstrap-public-url={layout.url('keystone', '/v3')}",
         f"--bootstrap-region-id={layout.REGION}",
     )
-    manage("placement", "placement", "db", "sync")
-    manage("glance", "glance-api", "db_sync")
-    manage("cinder", "cinder", "db", "sync")
-
-
-def _start_services():
-    """Every service is up, and every compute is mapped to its cell."""
-    start("keystone", "placement", "neutron")
+    start("keystone", "placement")
     seed.identity(Client())
-    start(*(name for name in COMMANDS if name not in HOSTS))
-    start(*HOSTS)
+
+
+def _start_services(stand_ins):
+    start(*CONTROL_PLANE)
+    if stand_ins:
+        start(*HOSTS)
+    else:
+        hypervisors.up()
+        seed.networks(Client())
     reporting = "SELECT COUNT(DISTINCT resource_provider_id) FROM placement.inventories"
     processes.wait_for(
-        lambda: sql(reporting)[0][0] == len(HOSTS), "the computes to report to Placement"
+        lambda: sql(reporting)[0][0] == len(computes()), "the computes to report to Placement"
     )
-    nova_manage("cell_v2", "discover_hosts")
+    manage("nova", ["nova"], "cell_v2", "discover_hosts")
 
 
 def _boot_one_server():
-    """A server booted and was deleted."""
     admin = Client()
     seed.image_and_flavors(admin)
     admin.boot("smoke-test")

@@ -1,6 +1,6 @@
 """What an empty cloud needs before it can boot a server."""
 
-from tests.live.cloud_lab import layout
+from tests.live.cloud_lab import hypervisors, layout
 
 _CATALOG = {
     "compute": ("nova-api", "/v2.1"),
@@ -62,3 +62,22 @@ def image_and_flavors(admin):
     for name, (vcpus, ram, disk) in _FLAVORS.items():
         flavor = {"id": name, "name": name, "vcpus": vcpus, "ram": ram, "disk": disk}
         admin.compute.post("/flavors", json={"flavor": flavor})
+
+
+def networks(admin):
+    """`private`, which every project shares, behind a router to `public`."""
+
+    def create(kind, **fields):
+        return admin.create_in_neutron(kind, **fields)["id"]
+
+    external = {
+        "router:external": True,
+        "provider:network_type": "flat",
+        "provider:physical_network": "public",
+    }
+    public = create("network", name="public", **external)
+    create("subnet", network_id=public, ip_version=4, enable_dhcp=False, **hypervisors.EXTERNAL)
+    private = create("network", name="private", shared=True)
+    subnet = create("subnet", network_id=private, ip_version=4, cidr="10.78.3.0/24")
+    router = create("router", name="router", external_gateway_info={"network_id": public})
+    admin.network.put(f"/v2.0/routers/{router}/add_router_interface", json={"subnet_id": subnet})

@@ -38,7 +38,7 @@ def up(setup):
     down()
     java.install()
     managers = {name: layout.MANAGERS[name] for name in layout.PAIR}
-    check_ports({**managers, "zookeeper": layout.ZOOKEEPER_PORT})
+    check_ports([*managers.items(), ("zookeeper", layout.ZOOKEEPER_PORT)])
     shutil.rmtree(layout.FOLDER, ignore_errors=True)
     try:
         _start_cluster(setup)

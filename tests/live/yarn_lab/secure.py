@@ -50,7 +50,7 @@ _KRB5_CONF = f"""[libdefaults]
 def up():
     down()
     java.install()
-    check_ports({"the KDC": KDC_PORT, "the secure ResourceManager": _PORT})
+    check_ports([("the KDC", KDC_PORT), ("the secure ResourceManager", _PORT)])
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir(parents=True)
     try:
