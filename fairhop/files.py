@@ -49,7 +49,7 @@ def decode(raw: bytes, file: str | Path) -> str:
     try:
         return io.TextIOWrapper(io.BytesIO(raw), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
+        line = len(error.object[: error.start + 1].splitlines())
         raise FairhopError(
             f"{file}, line {line}: the encoding is not UTF-8; save it as UTF-8 "
             '(in a spreadsheet, as "CSV UTF-8"), or convert it with `iconv -f ENCODING -t UTF-8`'

@@ -33,6 +33,12 @@ def test_a_pipe_is_written_not_replaced(tmp_path):
         assert reader.read() == "through"
 
 
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+def test_a_byte_that_is_not_utf_8_is_named_by_its_line(end):
+    with pytest.raises(FairhopError, match="f, line 3: the encoding is not UTF-8"):
+        files.decode(end.join([b"a", b"", b"\x9f", b"b"]), "f")
+
+
 def test_a_file_past_its_limit_is_refused(write):
     with pytest.raises(FairhopError, match="limit of 1 MiB"):
         files.read_text(write("big", bytes(2**20 + 1)), 2**20)
