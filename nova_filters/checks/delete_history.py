@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from nova_filters.sections import Action, Event, Server
 
-__all__ = ["Deletion", "is_still_current", "latest_deletion"]
+__all__ = ["Deletion", "is_recent", "is_still_current", "latest_deletion"]
 
 _TERMINATE, _SOFT_DELETE = "compute_terminate_instance", "compute_soft_delete_instance"
 # A guest whose delete failed runs on, and work inside it leaves no action.
@@ -20,7 +20,11 @@ _INTERRUPTED_AFTER = timedelta(minutes=10)
 def is_still_current(server: Server, moment: datetime, now: datetime) -> bool:
     """Whether what happened to the server at `moment` is recent, and was the last change to it."""
     unchanged = (server.updated_at or moment) <= moment + _SETTLES_IN
-    return unchanged and now - moment <= _EXPIRES_AFTER
+    return unchanged and is_recent(moment, now)
+
+
+def is_recent(moment: datetime, now: datetime) -> bool:
+    return now - moment <= _EXPIRES_AFTER
 
 
 @dataclass(frozen=True)
@@ -71,15 +75,17 @@ class Deletion:
     def was_interrupted(self) -> bool:
         """Whether nova-compute seems to have died during it, which leaves its event open for ever.
 
-        On restart it tries again with no event, and sets ERROR if that fails. A hung delete can
-        look the same. Then one more delete blocks behind it, and two open events count as running.
+        On restart it tries again with no event, and sets ERROR if that fails. It never resumes a
+        soft delete, or the delete of a soft-deleted server. A hung delete can look the same. Then
+        one more delete hangs too, and two open events count as running.
         """
         if len(self._unfinished) != 1:
             return False
         (event,), server = self._unfinished, self.server
         changed = (server.updated_at or event.started_at) > event.started_at + timedelta(seconds=5)
         moved_on = (
-            not server.is_deleting
+            server.task_state != "deleting"
+            or server.is_soft_deleted
             or event not in (self.attempts[0].events or ())
             or (server.vm_state == "error" and changed)
         )

@@ -16,6 +16,8 @@ from nova_filters.sections import ACTIONS, PLATFORM, SERVERS, SERVICES, Action, 
 __all__ = ["Facts", "ServerCheck", "age", "owner_names", "severity", "total"]
 
 _CRITICAL_AFTER = timedelta(hours=2)  # Where the paper's terminator gives up.
+_SCHEDULED_WITHIN = timedelta(minutes=10)
+_LONGEST_SNAPSHOT = timedelta(days=1)  # After that its task state is stuck, and holds no thread.
 
 
 def age(evidence: Evidence, since: datetime) -> timedelta:
@@ -81,6 +83,16 @@ class Facts:
         hosts = self._allocated_hosts(server) & self._busy_hosts
         return any(self._is_up.get(host) is not False for host in hosts)
 
+    def was_overtaken(self, server: Server) -> bool:
+        """Whether that host has built a server that was asked for well after this one."""
+        hosts, after = self._allocated_hosts(server), server.created_at + _SCHEDULED_WITHIN
+        return any(self._latest_build.get(host, after) > after for host in hosts)
+
+    @cached_property
+    def _latest_build(self) -> dict[str | None, datetime]:
+        built = (server for server in self._evidence[SERVERS] if server.launched_at)
+        return {s.host: s.created_at for s in sorted(built, key=lambda s: s.created_at)}
+
     def _allocated_hosts(self, server: Server) -> set[str]:
         return {self._node_names.get(node, node) for node in self._holds.get(server.id, ())}
 
@@ -94,7 +106,10 @@ class Facts:
         for server in self._evidence[SERVERS]:
             building = server.vm_state == "building" and not server.awaits_host
             # Under native threads, snapshots and builds share one pool.
-            if building or (server.task_state or "").startswith("image_"):
+            snapshotting = (server.task_state or "").startswith("image_") and (
+                age(self._evidence, server.updated_at or server.created_at) < _LONGEST_SNAPSHOT
+            )
+            if building or snapshotting:
                 busy |= {server.host} if server.host else self._allocated_hosts(server)
         return busy
 

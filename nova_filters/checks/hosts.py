@@ -1,14 +1,16 @@
-"""Hosts that are down."""
+"""Hosts whose capacity is not what Placement says."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from fairhop.audit import Check, Evidence, Finding, Severity, Subject
+from fairhop.audit import Check, Evidence, Finding, NotChecked, Severity, Subject
 from fairhop.settings import Settings
-from fairhop.words import count
-from nova_filters.sections import PLATFORM, SERVERS, SERVICES
+from fairhop.snapshot import NODES
+from fairhop.words import count, some
+from nova_filters.sections import AGGREGATES, HYPERVISORS, PLATFORM, SERVERS, SERVICES
+from nova_filters.shared_disk import METADATA_KEY, alike_disks
 
-__all__ = ["HostDownCheck"]
+__all__ = ["HostDownCheck", "SharedDiskCheck"]
 
 
 class HostDownCheck(Check):
@@ -38,4 +40,21 @@ class HostDownCheck(Check):
                 },
                 remedy="Start nova-compute on it. If the machine is lost, make sure that it is "
                 "powered off, evacuate its servers, and then delete its service.",
+            )
+
+
+class SharedDiskCheck(Check):
+    """It finds nothing, and says where the disk capacity may count one pool several times."""
+
+    platform = PLATFORM
+    may_use = (NODES, HYPERVISORS, AGGREGATES)
+    finds_leaks = False
+
+    def run(self, evidence: Evidence, settings: Settings) -> Iterator[NotChecked]:
+        for hosts in alike_disks(evidence[NODES], evidence[HYPERVISORS], evidence[AGGREGATES]):
+            yield NotChecked(
+                reason=f"{some([host.name for host in hosts])} report the same disk size and free "
+                "space, so they may share one pool, such as Ceph's, which the capacity then counts "
+                f"once for each; say which with {METADATA_KEY}=shared or =local on an aggregate",
+                partly=True,
             )

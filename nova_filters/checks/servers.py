@@ -24,18 +24,22 @@ class StuckBuildCheck(ServerCheck):
         for server in (server for server in evidence[SERVERS] if server.awaits_host):
             # Not `updated`: for a server that was never updated, Nova gives the present time.
             waited = age(evidence, server.created_at)
-            if waited >= settings["stuck_build_after"] and not facts.is_queued(server):
+            if waited < settings["stuck_build_after"]:
+                continue
+            queued = facts.is_queued(server)
+            if not queued or facts.was_overtaken(server):
                 yield facts.finding(
                     server,
                     settings,
                     kind=kinds.STUCK_BUILD,
                     # What was not read may be the builds that it is queued behind.
-                    confirmed=evidence.is_complete(SERVERS, WORKLOADS, NODES),
+                    confirmed=not queued and evidence.is_complete(SERVERS, WORKLOADS, NODES),
                     since=server.created_at,
                     message=f"It has been in BUILD for {format_duration(waited)}, and no host "
                     "has taken it up.",
                     evidence={"task_state": server.task_state},
-                    remedy=f"{kinds.preview(kinds.STUCK_BUILD)}; with `--apply` it deletes this.",
+                    remedy=f"{kinds.preview(kinds.STUCK_BUILD)}; with `--apply` it deletes this, "
+                    "once it cannot be queued behind other builds.",
                 )
 
 

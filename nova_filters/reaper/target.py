@@ -29,7 +29,7 @@ from fairhop.store import Case, Store
 from fairhop.words import quoted
 from nova_filters.api.client import ApiError, Transport
 from nova_filters.checks import allocations, claims, deletions, kinds, servers
-from nova_filters.checks.delete_history import is_still_current
+from nova_filters.checks.delete_history import is_recent, is_still_current
 from nova_filters.checks.requested import RequestedCheck
 from nova_filters.reaper import closeup, ladder
 from nova_filters.reaper.own_actions import own_actions
@@ -262,6 +262,8 @@ def _is_our_retry(case: Case, server: Server, site: Site, own: set[Action]) -> b
         return False
     since = itertools.takewhile(lambda action: action.name != "delete", history)
     undisturbed = all(action in own for action in since)
-    return undisturbed and (
-        server.is_deleting or is_still_current(server, case.next_at, site.taken_at)
-    )
+    now = site.taken_at
+    # The restart of a host that we saw go down updates its servers' power state.
+    watched = case.waiting_for is not None and is_recent(case.next_at, now)
+    current = watched or is_still_current(server, case.next_at, now)
+    return undisturbed and (server.is_deleting or current)

@@ -14,12 +14,12 @@ from fairhop.snapshot.reading import Reading, read_each
 from nova_filters import sections
 from nova_filters.api.client import Reader, Transport
 from nova_filters.sections import FailedBoot, Server, Service
+from nova_filters.shared_disk import pool_shared_disks
 from nova_filters.source import consumers, former, hosts, layout, placement, projects, stored
 from nova_filters.source.failed_boots import not_special_if_running, read_deleted_boots
 from nova_filters.source.host_ids import HostNamingReader
 from nova_filters.source.recollection import Recollection
 from nova_filters.source.servers import read_actions, read_servers
-from nova_filters.source.shared_disk import pool_shared_disks
 
 __all__ = ["collect", "put_histories", "workload"]
 

@@ -8,7 +8,7 @@ import pytest
 
 from fairhop import audit, settings, snapshot
 from sim_harness.cloud import ModelCloud
-from tests.reports import findings, rows
+from tests.reports import findings, rows, unchecked
 from tests.samples import NOW, audit_of, small_cloud, snapshot_of
 
 HOUR, POOL = 3600, 100_000
@@ -123,15 +123,25 @@ UNEVEN = (500, 1000, 1500, 2000)
         disks(UNEVEN, [5000] * 4),
         disks(UNEVEN, [5000, 5020, 4990, 5003], [POOL, POOL - 70, POOL - 3, POOL]),
         disks([2000] * 4, [300] * 4),
+        disks([1000] * 4, [70_000, 70_020, 70_000, 70_200], age=30),
+        disks([0] * 4, [70_000, 70_000, 80_000, 80_000]),
+        disks(UNEVEN, [5000, 5000, 5000, 5200]),
     ],
-    ids=["uneven hosts", "reported at different moments", "even hosts with thin disks"],
+    ids=[
+        "uneven hosts",
+        "reported at different moments",
+        "even hosts with thin disks",
+        "even hosts with three replicas",
+        "two pools of one cluster",
+        "one old report",
+    ],
 )
 def test_a_ceph_pool_counts_once(cloud):
     report = report_on(cloud)
     site, held = report["sites"][0], 500 * len(cloud.servers)
     assert (site["capacity"]["disk_gb"], site["used"]["disk_gb"]) == (POOL, held)
-    assert (holds(report, "a")["disk_gb"], site["nodes"]) == (held, {"host": 4, "shared": 1})
-    assert rows(report, "shares")["a"]["dominant_resource"] in ("disk_gb", "memory_mb")
+    assert (holds(report, "a").get("disk_gb", 0), site["nodes"]) == (held, {"host": 4, "shared": 1})
+    assert not unchecked(report, "openstack.shared-disk")
 
 
 def test_also_from_a_saved_snapshot_and_with_a_host_down(write):
@@ -162,3 +172,23 @@ def test_an_aggregate_settles_what_the_figures_cannot():
     empty.add_aggregate("nfs", ["c0", "c1", "c2"], **{"fairhop:disk": "shared"})
     lookalike.add_aggregate("ssd", lookalike.hosts, **{"fairhop:disk": "local"})
     assert (disk_capacity(empty), disk_capacity(lookalike)) == (2 * POOL, 4 * POOL)
+
+
+def test_figures_that_are_the_same_but_prove_nothing_are_pointed_out():
+    even, uneven = disks([1000] * 4, [4000] * 4), disks(UNEVEN, [530, 1040, 1530, 2100])
+    (doubt,) = unchecked(report_on(even), "openstack.shared-disk")
+    assert doubt["reason"].startswith("c0, c1, c2, c3 report the same disk")
+    even.add_aggregate("ssd", even.hosts, **{"fairhop:disk": "local"})
+    assert [unchecked(report_on(c), "openstack.shared-disk") for c in (even, uneven)] == [[], []]
+
+
+def test_two_local_disks_of_a_fleet_that_happen_to_agree_are_no_pool():
+    assert disk_capacity(disks(UNEVEN, [2100, 1040, 1530, 2100])) == 4 * POOL
+
+
+def test_an_evacuated_servers_disk_is_in_the_pool_once():
+    cloud = disks(UNEVEN, [70_000] * 4)
+    server = next(iter(cloud.servers.values()))
+    cloud.stop_host(server.host)
+    cloud.evacuate(server, cloud.hosts["c1"])
+    assert report_on(cloud)["sites"][0]["used"]["disk_gb"] == 5000

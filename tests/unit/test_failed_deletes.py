@@ -1,5 +1,7 @@
 """When a delete that went wrong is still its owner's wish, and when a build is really stuck."""
 
+from datetime import timedelta
+
 import pytest
 
 HOUR, DAY = 3600, 86400
@@ -140,6 +142,7 @@ def waiting(rig):
 
 def start_building(rig, host="c1"):
     server = rig.boot("ahead", host)
+    server.created -= timedelta(hours=2)
     server.vm_state, server.task_state = "building", "spawning"
     return server
 
@@ -167,3 +170,34 @@ def test_builds_on_a_host_that_is_down_hold_no_place_for_it(rig, waiting):
 def test_while_a_cell_hides_servers_no_build_is_known_to_be_stuck(rig, waiting):
     rig.cloud.down_cells.add("cell2")
     assert (rig.states(), rig.api.writes) == ({"waiting": "reported"}, [])
+
+
+def test_a_build_that_was_overtaken_on_a_busy_host_is_suspected(rig, waiting):
+    start_building(rig)
+    rig.boot("later")
+    assert (rig.states(), rig.api.writes) == ({"waiting": "reported"}, [])
+
+
+def test_a_snapshot_holds_a_build_up_only_while_it_can_be_running(rig, waiting):
+    other = start_building(rig)
+    other.vm_state, other.task_state = "active", "image_snapshot_pending"
+    assert [rig.states(), rig.states(2 * DAY)] == [{}, {"waiting": "ended"}]
+
+
+def test_the_restart_of_its_host_does_not_end_a_failed_deletes_case(rig):
+    server = failed_terminate(rig)
+    server.host.destroys = "with an error"
+    rig.reap(90)
+    rig.cloud.stop_host(server.host)
+    assert rig.states(90) == {"server": "waiting"}
+    rig.cloud.advance(HOUR)
+    rig.cloud.mend_host(server.host)
+    server.updated = rig.cloud.now
+    assert rig.states(60) == {"server": "ended"}
+
+
+@pytest.mark.parametrize("state", [("active", "soft-deleting"), ("soft-delete", "deleting")])
+def test_a_delete_that_no_restart_resumes_is_tried_again(rig, state):
+    rig.cloud.crash_during_delete(server := rig.boot())
+    server.vm_state, server.task_state = state
+    assert rig.states() == {"server": "ended"}
