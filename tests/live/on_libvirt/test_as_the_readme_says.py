@@ -77,7 +77,8 @@ def test_a_healthy_cloud_has_a_clean_audit_that_counts_cephs_pool_once(
     def audit(cloud):
         result = fairhop("audit", "--os-cloud", cloud, "-f", "json")
         assert (result.status, result.json["findings"]) == (0, [])
-        assert [tenant["workloads"] for tenant in result.json["tenants"]] == [1, 1]
+        holders = {each["name"] for each in result.json["tenants"] if each["workloads"] == 1}
+        assert holders == {"tenant-a", "tenant-b"}
         return result.json
 
     def counts_it_once():
