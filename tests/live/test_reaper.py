@@ -129,7 +129,7 @@ def test_a_lost_create_answer(operator, admin, tenant_a):
     time.sleep(1)
     retried = tenant_a.boot("web")
     for server in (unheard, remembered):
-        operator.wait_for_leak(server, "unclaimed-server")
+        operator.wait_for_leak(server, "unclaimed-server", confirmed=False)
     leaks = operator.leaks()
     assert (leaks[unheard]["duplicate-server"], retried in leaks) == (False, False)
 

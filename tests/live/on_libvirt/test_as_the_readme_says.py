@@ -79,7 +79,7 @@ def test_a_healthy_cloud_has_a_clean_audit_that_counts_cephs_pool_once(
         assert (result.status, result.json["findings"]) == (0, [])
         holders = {each["name"] for each in result.json["tenants"] if each["workloads"] == 1}
         assert holders == {"tenant-a", "tenant-b"}
-        return result.json
+        return json.loads(result.out.replace(f"{cloud} ({layout.REGION})", "the site"))
 
     def counts_it_once():
         return audit("lab")["sites"][0]["capacity"]["disk_gb"] == whole
