@@ -32,6 +32,10 @@ class Driver(fake.FakeDriverWithoutFakeNodes):
     def get_host_ip_addr(self):
         return CONF.my_ip
 
+    def get_available_resource(self, nodename):
+        """It measures no disk. Nova's fake says that none is free, as if all shared a full pool."""
+        return super().get_available_resource(nodename) | {"disk_available_least": None}
+
     def spawn(self, context, instance, *args, **kwargs):
         _suffer("spawn")
         super().spawn(context, instance, *args, **kwargs)
