@@ -1,9 +1,27 @@
 """Small pieces of English that messages and reports share."""
 
 import difflib
-from collections.abc import Collection, Iterable
+import re
+import shlex
+from collections.abc import Callable, Collection, Iterable
 
-__all__ = ["chance", "count", "did_you_mean", "percent", "printable", "quoted", "some"]
+__all__ = [
+    "chance",
+    "code",
+    "count",
+    "did_you_mean",
+    "percent",
+    "printable",
+    "quoted",
+    "shell_line",
+    "some",
+    "split_code",
+]
+
+# Persian, Indic scripts and emoji are written with joiners, and Japanese names with a wide space.
+_UNUSUAL = re.compile(r"(?!(?<=[^\x00-\x7f])[\u200c\u200d\u3000])[^ -~]")
+# As in Markdown, code ends at a run of as many backticks as it starts with.
+_CODE = re.compile(r"(?<![^\s(])(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 
 
 def count(number: int, noun: str) -> str:
@@ -32,11 +50,42 @@ def quoted(text: str, limit: int = 80) -> str:
     return repr(text) if len(text) <= limit else f"{text[:limit]!r}... ({len(text):,} characters)"
 
 
-def printable(text: str) -> str:
-    """Spell out the control characters with which a name could drive a terminal."""
+def printable(text: str, spell: Callable[[str], str] = lambda c: ascii(c)[1:-1]) -> str:
+    """Spell out the characters with which a name could drive a terminal or turn a line around."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return _UNUSUAL.sub(lambda found: found[0] if found[0].isprintable() else spell(found[0]), text)
+
+
+def shell_line(*words: str) -> str:
+    """A command from which a shell reads just these words, and that `printable` leaves alone."""
+    return " ".join(map(_shell_word, words))
+
+
+def _shell_word(word: str) -> str:
+    if printable(word) == word:
+        return shlex.quote(word)
+    # As bytes, which mean the same in every locale.
+    raw = word.encode(errors="surrogateescape")
+    spelt = (chr(b) if re.fullmatch(rb"[\w.@-]", bytes([b])) else f"\\x{b:02x}" for b in raw)
+    return f"$'{''.join(spelt)}'"
+
+
+def code(text: str) -> str:
+    """Mark a command or a setting in a sentence, with more backticks than it has in a row."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    space = " " * (fence != "`")
+    return f"{fence}{space}{text}{space}{fence}"
+
+
+def split_code(text: str) -> list[tuple[str, str | None]]:
+    """The pieces of a sentence as they are written, each with its code if it is such a piece."""
+    pieces: list[tuple[str, str | None]] = []
+    end = 0
+    for found in _CODE.finditer(text):
+        pieces += [(text[end : found.start()], None), (found[0], found[2].strip(" "))]
+        end = found.end()
+    return [*pieces, (text[end:], None)]
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -1,6 +1,5 @@
 """How a region is shared among its projects, in the terms of the fairness policy."""
 
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -12,7 +11,7 @@ from fairhop.policy.room import Machine
 from fairhop.settings import Settings
 from fairhop.snapshot import CPU, MEMORY, NODES, TENANTS, WORKLOADS, Amounts, Node, NodeKind, Tenant
 from fairhop.units import format_duration
-from fairhop.words import quoted, some
+from fairhop.words import code, quoted, shell_line, some
 from nova_filters.project_names import AMBIGUOUS, ids_by_name
 from nova_filters.resources import class_of
 from nova_filters.sections import FAILED_BOOTS, FailedBoot
@@ -94,11 +93,11 @@ class CloudSharing(Sharing):
             for resource in standing.contended
             if not any(resource in resources for resources in _QUOTAS.values())
         ]
-        lines = [shlex.join(["openstack", *words]) for words in commands]
+        lines = [shell_line("openstack", *words) for words in commands]
         unified = " `limit create` needs unified limits." * (len(lines) > bool(quotas))
         return Advice(
             "Ask its owners to release that. To stop it growing, enforce FairShareFilter or run "
-            f"{' and '.join(f'`{line}`' for line in lines)}.{unified}",
+            f"{' and '.join(map(code, lines))}.{unified}",
             {"commands": lines},
         )
 

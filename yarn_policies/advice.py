@@ -6,6 +6,7 @@ from xml.sax.saxutils import escape, quoteattr
 from fairhop.audit.fairness import Advice, View
 from fairhop.policy.drf import dominant_share
 from fairhop.snapshot import CPU, MEMORY
+from fairhop.words import code
 from yarn_policies.checks.base import to_set
 from yarn_policies.queues import Queue
 
@@ -78,7 +79,7 @@ def _for_fair(queue: Queue, view: View, name: str, within_queue: bool) -> Advice
     for part in reversed(queue.path.split(".")[1:]):
         xml = f"<queue name={quoteattr(part)}>{xml}</queue>"
     return Advice(
-        f"Merge `{xml}` into the allocation file. To take back what it holds, set "
+        f"Merge {code(xml)} into the allocation file. To take back what it holds, set "
         "`yarn.scheduler.fair.preemption=true` and a `defaultFairSharePreemptionTimeout`.",
         {"xml": [xml]},
     )

@@ -10,7 +10,7 @@ from cliff.help import HelpExit
 
 import fairhop
 from fairhop.cli.command import Exit
-from fairhop.words import did_you_mean
+from fairhop.words import did_you_mean, printable
 
 __all__ = ["main"]
 
@@ -33,7 +33,10 @@ class _App(app.App):
         self.parser.allow_abbrev = False  # Or a command's own options could match a global one.
 
     def configure_logging(self) -> None:
+        earlier = set(logging.getLogger().handlers)
         super().configure_logging()
+        for handler in set(logging.getLogger().handlers) - earlier:
+            handler.addFilter(_spell_out)
         # Libraries log what we then report properly, and at DEBUG whole API answers.
         logging.getLogger().setLevel(logging.WARNING if self.options.debug else logging.CRITICAL)
         for name in _OWN_LOGGERS:
@@ -54,6 +57,11 @@ class _App(app.App):
             self.LOG.error("no command %r%s; see `fairhop --help`", " ".join(argv[:2]), hint)
             return Exit.USAGE
         return super().run_subcommand(argv)
+
+
+def _spell_out(record: logging.LogRecord) -> bool:
+    record.msg, record.args = printable(record.getMessage()), ()
+    return True
 
 
 def main(argv: Sequence[str] | None = None) -> int:

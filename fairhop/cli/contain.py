@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
-from fairhop.words import quoted
+from fairhop.words import printable, quoted
 
 __all__ = ["FORMATS", "ExemptCommand", "LiftCommand", "SetCommand", "ShowCommand"]
 
@@ -121,7 +121,7 @@ def _add_common(parser: argparse.ArgumentParser, *, writes: bool) -> None:
 
 
 def _line(text: str) -> str:
-    if not text.isprintable():
+    if printable(text) != text:
         raise ValueError(f"{quoted(text)} has a character that cannot be printed")
     return text
 

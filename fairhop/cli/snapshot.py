@@ -6,6 +6,7 @@ import logging
 from fairhop import snapshot
 from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
+from fairhop.report import json
 from fairhop.words import printable
 
 __all__ = ["SnapshotCommand"]
@@ -22,7 +23,7 @@ class SnapshotCommand(Command):
 
     def take_action(self, parsed_args: argparse.Namespace) -> Exit:
         taken = command.collect(parsed_args, command.read_settings(parsed_args))
-        command.emit(snapshot.dumps(taken), parsed_args.output)
+        command.emit(json.spelt_out(snapshot.dumps(taken)), parsed_args.output)
         if parsed_args.output:
             LOG.info("Wrote %s", parsed_args.output)
         for site in taken.sites:

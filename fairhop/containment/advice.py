@@ -1,6 +1,6 @@
 """Words that the audit's remedies and `fairhop contain` share."""
 
-import shlex
+from fairhop.words import code, shell_line
 
 __all__ = ["ALREADY_QUARANTINED", "CAP_WARNING", "contain_command", "pool_label"]
 
@@ -15,9 +15,9 @@ CAP_WARNING = (
 
 def contain_command(tenant: str, verb: str = "set", flags: str = "--enforce") -> str:
     """Safe to paste, whatever the tenant is called."""
-    name = shlex.quote(tenant)
+    name = shell_line(tenant)
     words = (flags, "--", name) if tenant.startswith("-") else (name, flags)
-    return f"`fairhop contain {verb} {' '.join(filter(None, words))}`"
+    return code(f"fairhop contain {verb} {' '.join(filter(None, words))}")
 
 
 def pool_label(pool: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fairhop.audit import Finding, Report
 from fairhop.report import summary
 from fairhop.snapshot import CPU, DISK, MEMORY
-from fairhop.words import printable
+from fairhop.words import printable, split_code
 
 __all__ = ["render", "table"]
 
@@ -16,8 +16,9 @@ _HEADERS = (
     *("state", "change", "site", "severity", "check", "kind", "id", "name", "message", "remedy"),
     *("leak", "owner", CPU, MEMORY, DISK, "muted_until", "muted_because"),
 )
+_FORMULA = re.compile(r"[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 # Where the comma is a decimal mark, a semicolon starts a new cell, whatever the quotes.
-_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+_NEXT_FORMULA = re.compile(f";(?={_FORMULA.pattern})")
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _NUMBER = r"[\s($]*\.?\d[\d\s.,:/%)e+-]*(?:[ap]m)?"
 _DATE = rf"(?=.*\d)(?:\d+[ -]?)?(?:{_MONTH})[a-z]{{0,6}}[ -]?\d*"
@@ -34,8 +35,12 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
-    text = _FORMULA.sub(r"\1'", printable(value))
-    return f"'{text}" if _CONVERTED.fullmatch(text) else text
+    # A command's semicolon is inside quotes, where one more quote would hand the rest to the shell.
+    text = "".join(
+        _NEXT_FORMULA.sub(";''" if code else ";'", piece)
+        for piece, code in split_code(printable(value))
+    )
+    return f"'{text}" if _FORMULA.match(text) or _CONVERTED.fullmatch(text) else text
 
 
 def render(report: Report) -> str:

@@ -25,6 +25,7 @@ def render_page(template: str, *packages: str, **context: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,
+        finalize=_printable,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -42,3 +43,8 @@ def render_page(template: str, *packages: str, **context: Any) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     return environment.get_template(template).render(context)
+
+
+def _printable(value: object) -> object:
+    """Markup is ours, and is made of values that have been here."""
+    return value if hasattr(value, "__html__") else words.printable(str(value))

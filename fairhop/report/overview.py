@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fairhop.audit import Finding, Report, Severity
 from fairhop.audit.report import add_up_leaks
 from fairhop.units import format_amounts, resource_label
-from fairhop.words import count, percent, some
+from fairhop.words import count, percent, some, split_code
 
 __all__ = ["Cost", "Problem", "check_title", "costs", "fair_selection", "problems"]
 
@@ -40,12 +40,10 @@ class Problem:
     @property
     def first_steps(self) -> str:
         """As many of the remedy's sentences as are brief, and at least one."""
-        first, *others = re.split(r"(?<=\.) (?=[A-Z])", self.worst.remedy)
-        for sentence in others:
-            if len(first) + len(sentence) > _BRIEF and first.count("`") % 2 == 0:
-                break
-            first += f" {sentence}"
-        return first
+        remedy = self.worst.remedy
+        prose = "".join("_" * len(piece) if code else piece for piece, code in split_code(remedy))
+        first, *others = (end.start() for end in re.finditer(r"(?<=\.) [A-Z]|\Z", prose))
+        return remedy[: max([first, *(end for end in others if end <= _BRIEF)])]
 
     @property
     def holds(self) -> str | None:

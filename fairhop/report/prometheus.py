@@ -13,6 +13,7 @@ from fairhop.audit.report import add_up_leaks
 from fairhop.publish import Publication
 from fairhop.reaper.outcome import Outcome, State
 from fairhop.snapshot import DISK, MEMORY, Amounts, Site
+from fairhop.words import printable
 
 __all__ = ["render", "render_publication", "render_reaping"]
 
@@ -55,7 +56,7 @@ class _Gauges:
             self._gauges[metric] = Gauge(
                 f"fairhop_{metric}", _HELP[metric], sorted(labels), registry=self._registry
             )
-        self._gauges[metric].labels(**labels).set(value)
+        self._gauges[metric].labels(**{k: printable(v) for k, v in labels.items()}).set(value)
 
     def set_amounts(self, metric: str, amounts: Amounts | None, /, **labels: str) -> None:
         for name, amount in (amounts or {}).items():

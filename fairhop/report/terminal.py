@@ -5,11 +5,12 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from fairhop.words import printable
+from fairhop.words import printable, split_code
 
 __all__ = ["paragraph", "table"]
 
 _LONGEST_WORD = 40
+_GLUE = "\0"  # No printable text has it.
 
 
 def _width() -> int:
@@ -17,11 +18,14 @@ def _width() -> int:
 
 
 def paragraph(text: str, indent: int = 0, hang: int = 0) -> str:
+    """Code is never broken, however long: half of a command may do something else."""
     margin = " " * indent
     wrapper = textwrap.TextWrapper(
         _width(), margin, " " * (hang or indent), break_long_words=False, break_on_hyphens=False
     )
-    return wrapper.fill(printable(text))
+    pieces = split_code(printable(text))
+    joined = "".join(piece.replace(" ", _GLUE) if code else piece for piece, code in pieces)
+    return wrapper.fill(joined).replace(_GLUE, " ")
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

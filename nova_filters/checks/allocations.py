@@ -1,13 +1,12 @@
 """Allocations in Placement that no server accounts for."""
 
-import shlex
 from collections.abc import Iterator
 
 from fairhop.audit import Check, Evidence, Finding, Leak, Severity, Subject
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS
 from fairhop.units import format_amounts, format_duration
-from fairhop.words import some
+from fairhop.words import code, shell_line, some
 from nova_filters.checks import kinds
 from nova_filters.checks.facts import age, owner_names, severity, total
 from nova_filters.sections import CONSUMERS, PLATFORM, SERVERS
@@ -86,8 +85,8 @@ class EvacuationLeftoverCheck(Check):
             hosts = some([names.get(node, node) for node in server.left_behind])
             holds = total(server.left_behind.values())
             unset = ["openstack", "resource", "provider", "allocation", "unset"]
-            command = shlex.join(
-                [*unset, *(f"--provider={n}" for n in server.left_behind), server.id]
+            command = shell_line(
+                *unset, *(f"--provider={n}" for n in server.left_behind), server.id
             )
             yield Finding(
                 severity=Severity.WARNING,
@@ -100,7 +99,7 @@ class EvacuationLeftoverCheck(Check):
                     "providers": sorted(server.left_behind),
                 },
                 remedy=f"nova-compute on {hosts} releases that when it starts. If it never will, "
-                f"run `{command}`, which keeps the allocation on {server.host}.",
+                f"run {code(command)}, which keeps the allocation on {server.host}.",
                 leak=Leak(
                     kind=None,
                     confirmed=True,

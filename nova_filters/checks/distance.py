@@ -1,7 +1,6 @@
 """Servers that run far from their volumes."""
 
 import functools
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from fairhop.policy.data_location import mean_hops
 from fairhop.policy.distance import Network
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, WORKLOADS, Node, NodeKind, Workload
-from fairhop.words import count, some
+from fairhop.words import code, count, shell_line, some
 from nova_filters.atlas import place_of_host
 from nova_filters.options import data_map
 from nova_filters.sections import HYPERVISORS, PLATFORM, VOLUMES
@@ -124,7 +123,7 @@ def _finding(
     server: Workload, node: Node, hops: float, nearer: Node, nearer_hops: float, data: _Data
 ) -> Finding:
     words = ["openstack", "--os-compute-api-version", "2.56", "server", "migrate"]
-    command = shlex.join([*words, "--live-migration", f"--host={nearer.name}", "--", server.id])
+    command = shell_line(*words, "--live-migration", f"--host={nearer.name}", "--", server.id)
     zone = f" That is in another zone, {nearer.zone}." if nearer.zone != node.zone else ""
     return Finding(
         severity=Severity.INFO,
@@ -138,5 +137,5 @@ def _finding(
             "nearer_hops": nearer_hops,
             "volumes_at": dict(data),
         },
-        remedy=f"If both hosts are in one cell: `{command}`.",
+        remedy=f"If both hosts are in one cell: {code(command)}.",
     )

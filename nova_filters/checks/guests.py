@@ -1,12 +1,12 @@
 """Guests that run on a hypervisor although Nova has no server for them."""
 
-import shlex
 from collections.abc import Iterator
 
 from fairhop.audit import Check, Evidence, Finding, Leak, Subject
 from fairhop.settings import Settings
 from fairhop.snapshot import TENANTS, Amounts
 from fairhop.units import format_duration
+from fairhop.words import code, shell_line
 from nova_filters.checks.facts import age, owner_names, severity
 from nova_filters.sections import FORMER_SERVERS, INVENTORIES, PLATFORM, SERVICES, FormerServer
 
@@ -36,8 +36,8 @@ def _if_retired(evidence: Evidence, host: str) -> str:
     """What to add to a remedy if the host's service was deleted."""
     if not evidence.is_complete(SERVICES) or any(each.host == host for each in evidence[SERVICES]):
         return ""
-    command = shlex.join(["fairhop", "guests", "--retired", f"--host={host}"])
-    return f" If the machine was wiped or taken away, record that with `{command}`."
+    command = shell_line("fairhop", "guests", "--retired", f"--host={host}")
+    return f" If the machine was wiped or taken away, record that with {code(command)}."
 
 
 class GhostGuestCheck(Check):
@@ -71,7 +71,7 @@ class GhostGuestCheck(Check):
                         "inventory_taken_at": str(inventory.taken_at),
                     },
                     remedy=f"On {inventory.host}, save what is needed of its disks, then run "
-                    f"`virsh destroy {guest.id}` and `virsh undefine {guest.id}`."
+                    f"{_virsh('destroy', guest.id)} and {_virsh('undefine', guest.id)}."
                     + _if_retired(evidence, inventory.host),
                     leak=_leak(
                         evidence,
@@ -127,3 +127,7 @@ class LocalDeleteCheck(Check):
                 remedy=remedy,
                 leak=_leak(evidence, server, server.project, host, server.size, False),
             )
+
+
+def _virsh(verb: str, guest: str) -> str:
+    return code(shell_line("virsh", verb, guest))

@@ -4,6 +4,8 @@ from datetime import datetime, timedelta, timezone
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from fairhop.words import printable
+
 CLOUD = ("--os-cloud", "mock")
 AWKWARD = 'a"} 1\nfairhop_audit_complete{x="\\'
 
@@ -35,7 +37,7 @@ def test_an_audits_metrics_agree_with_its_report(fairhop, leaky, tmp_path):
     assert values(text, "reclaimable", certainty="confirmed", resource="memory") == [512 * 2**20]
     assert values(text, "leaks") == [1, 0]
     share = report["tenants"][0]["dominant_share"]
-    assert values(text, "tenant_dominant_share_ratio", tenant=AWKWARD) == [share]
+    assert values(text, "tenant_dominant_share_ratio", tenant=printable(AWKWARD)) == [share]
 
 
 def test_what_is_unknown_has_no_series(fairhop, leaky, tmp_path):

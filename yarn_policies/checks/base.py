@@ -1,9 +1,9 @@
 """What YARN's checks share."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Mapping
 
 from fairhop.audit import Check, Evidence, Finding, NotChecked, Subject, Table
+from fairhop.words import code, shell_line
 from yarn_policies.conf import Properties, UnknownValue
 from yarn_policies.configuration import properties_of
 from yarn_policies.sections import CLUSTER, MANAGER_SETTINGS, PLATFORM, Configuration
@@ -43,9 +43,9 @@ def doubts(configurations: Iterable[Configuration]) -> Iterator[NotChecked]:
 
 
 def terminate_command(application: str) -> str:
-    return f"`fairhop terminate --yarn URL {shlex.quote(application)} --apply`"
+    return code(f"fairhop terminate --yarn URL {shell_line(application)} --apply")
 
 
 def to_set(properties: Mapping[str, str]) -> str:
-    *rest, last = (f"`{name}={value}`" for name, value in properties.items())
+    *rest, last = (code(f"{name}={value}") for name, value in properties.items())
     return f"{', '.join(rest)} and {last}" if rest else last
