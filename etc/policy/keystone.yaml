@@ -8,9 +8,3 @@
 "identity:list_projects": >-
   rule:fairhop_reader or rule:admin_required or (role:reader and system_scope:all)
   or (role:reader and domain_id:%(target.domain_id)s)
-"identity:get_domain": >-
-  rule:fairhop_reader or rule:admin_required or (role:reader and system_scope:all)
-  or token.domain.id:%(target.domain.id)s or token.project.domain.id:%(target.domain.id)s
-"identity:list_domains": >-
-  rule:fairhop_reader or rule:admin_required or (role:reader and system_scope:all)
-  or (role:reader and domain_id:%(target.domain.id)s)

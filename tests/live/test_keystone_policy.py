@@ -5,7 +5,4 @@ from tests.policies import PolicyFileTests
 
 class TestKeystone(PolicyFileTests):
     service = "keystone"
-    gains = frozenset(
-        f"identity:{rule}"
-        for rule in ("get_domain", "get_project", "list_domains", "list_projects")
-    )
+    gains = frozenset(("identity:get_project", "identity:list_projects"))
