@@ -49,7 +49,7 @@ class ConfFiles:
             value = self._conf[group][option.dest]
             if not self.is_set(group, option.dest):
                 return value
-            return [option.type(each) for each in value] if option.multi else option.type(value)
+            value = [option.type(each) for each in value] if option.multi else option.type(value)
         except (cfg.NoSuchOptError, cfg.NoSuchGroupError, cfg.TemplateSubstitutionError) as error:
             # What follows the sign may be the rest of a password.
             why = "a $ starts no option's name" if option.secret else error
@@ -58,6 +58,9 @@ class ConfFiles:
             raise FairhopError(f"{where}: a $name in it leads back to itself") from None
         except ValueError as error:
             raise FairhopError(f"{where}: {error}") from error
+        if value is None and option.default is not None:  # The service gets None, not the default.
+            raise FairhopError(f"{where}: it has no value; give one, or take the line out")
+        return value
 
 
 def read(paths: Sequence[Path], options: Options) -> ConfFiles:

@@ -75,6 +75,8 @@ def test_what_nova_cannot_read_is_refused(write):
         ours(marked)
     with pytest.raises(FairhopError, match="leads back to itself"):
         ours(write("loop.conf", "[fairhop]\ntopology_file = $topology_file\n"))
+    with pytest.raises(FairhopError, match="location_weight_multiplier: it has no value"):
+        ours(write("empty.conf", "[fairhop]\nmax_hops =\nlocation_weight_multiplier =\n"))
     with pytest.raises(FairhopError, match="no option 'Max_Hops'"):
         ours(write("case.conf", "[fairhop]\nMax_Hops = 2\n"))
 
