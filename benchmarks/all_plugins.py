@@ -1,10 +1,11 @@
+import copy
 import tempfile
 import uuid
 from datetime import datetime, timezone
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.filters import HOSTS, contended, live_hosts
+from benchmarks.filters import HOSTS, contended, live_hosts, nova_database
 from benchmarks.location import hosts_in_aggregates, topology
 from benchmarks.measure import Ratio, fastest
 from fairhop import facts
@@ -41,6 +42,7 @@ def run():
 
     import nova_filters.filters as our_filters
     from nova_filters.weighers import LocationWeigher, TrustWeigher
+    from nova_filters.weighers.steering import SteeringWeigher
 
     hosts, service = hosts_in_aggregates(HOSTS), live_hosts()[0].service
     for host in hosts:
@@ -48,7 +50,6 @@ def run():
     request = nova_scheduler.request(data_location="store-0", security_demand="0.5", max_hops="60")
     request.project_id, request.instance_uuid, request.num_instances = "0", str(uuid.uuid4()), 1
     request.requested_resources, request.is_bfv = [], False
-    CONF.set_override("max_placement_results", HOSTS, group="scheduler")
     filtering, weighing = filters.HostFilterHandler(), weights.HostWeightHandler()
     enabled = CONF.filter_scheduler.enabled_filters
     stock_filters = [kind() for kind in filters.all_filters() if kind.__name__ in enabled]
@@ -57,8 +58,9 @@ def run():
     def a_pass(sieves, weighers):
         def work():
             service["last_seen_up"] = datetime.now(timezone.utc)
-            passed = filtering.get_filtered_objects(sieves, hosts, request)
-            if len(weighing.get_weighed_objects(weighers, passed, request)) != HOSTS:
+            fresh = copy.copy(request)  # The filters keep notes on a request.
+            passed = filtering.get_filtered_objects(sieves, hosts, fresh)
+            if len(weighing.get_weighed_objects(weighers, passed, fresh)) != HOSTS:
                 raise AssertionError("a filter dropped hosts")
 
         return work
@@ -67,12 +69,12 @@ def run():
         tempfile.TemporaryDirectory() as folder,
         nova_scheduler.configured(**write_files(folder, hosts)),
         mock.patch("nova_filters.filters.fair_share._usage", return_value={"cpu": HOSTS}),
-        mock.patch("nova_filters.filters.operation.is_boot", return_value=True),
+        nova_database(),
         mock.patch("nova_filters.log_once.LogOnce.warning") as gave_up,
         mock.patch("nova_filters.log_once.LogOnce.unexpected", new=gave_up),
     ):
         sieves = [*stock_filters, *(kind() for kind in our_filters.all_filters())]
-        weighers = [*stock_weighers, LocationWeigher(), TrustWeigher()]
+        weighers = [*stock_weighers, LocationWeigher(), TrustWeigher(), SteeringWeigher()]
         both, stock = fastest(
             a_pass(sieves, weighers), a_pass(stock_filters, stock_weighers), repeats=10
         )

@@ -1,8 +1,11 @@
+import contextlib
+import copy
 import gc
 import itertools
 import tempfile
 import tracemalloc
 import uuid
+from collections import Counter
 from datetime import datetime, timezone
 from pathlib import Path
 from unittest import mock
@@ -18,6 +21,9 @@ HOSTS, PROJECTS = 10_000, 2000
 
 
 def live_hosts():
+    from nova.conf import CONF
+
+    CONF.set_override("service_down_time", 86400)  # They stay up however long the run takes.
     now = datetime.now(timezone.utc)
     hosts = [nova_scheduler.host_state(f"host-{number}") for number in range(HOSTS)]
     for host in hosts:
@@ -45,6 +51,28 @@ def contended():
     )
 
 
+@contextlib.contextmanager
+def nova_database():
+    """Answers as for a boot on a cloud of one cell, and counts the lookups of the operation."""
+    from nova_filters.filters.operation import Operation
+
+    asked = Counter()
+
+    # Plain functions, as a Mock's list of calls would count as a filter's memory.
+    def look_up(_request):
+        asked["operation"] += 1
+        return Operation.BOOT
+
+    def out_of_reach(_request):
+        return frozenset()
+
+    with (
+        mock.patch("nova_filters.filters.operation.look_up", look_up),
+        mock.patch("nova_filters.nova_db.hosts_out_of_reach", out_of_reach),
+    ):
+        yield asked
+
+
 def run():
     yield from fair_share()
     yield from tenant_spread()
@@ -52,13 +80,12 @@ def run():
 
 def tenant_spread():
     """Its costliest case: an enforced quarantine, and a cap for everyone on trial, in 20 pools."""
-    from nova.conf import CONF
-    from nova.scheduler import filters
+    from nova.scheduler import filters, weights
     from nova.scheduler.filters.compute_filter import ComputeFilter
 
-    from nova_filters.filters import TenantSpreadFilter, operation
+    from nova_filters.filters import TenantSpreadFilter
+    from nova_filters.weighers.steering import SteeringWeigher
 
-    CONF.set_override("max_placement_results", HOSTS, group="scheduler")
     handler, hosts, request = filters.HostFilterHandler(), live_hosts(), nova_scheduler.request()
     request.project_id, request.instance_uuid = "0", str(uuid.uuid4())
     pools = Pools(hosts={str(n): [host.host for host in hosts[n::20]] for n in range(20)})
@@ -68,9 +95,13 @@ def tenant_spread():
     )
     spread, stock_filter, newcomers = TenantSpreadFilter(), ComputeFilter(), itertools.count(1)
 
+    weighed, steering = [weights.WeighedHost(host, 0) for host in hosts], SteeringWeigher()
+
     def known():
-        if len(handler.get_filtered_objects([spread], hosts, request)) != 0.95 * HOSTS:
-            raise AssertionError("the filter did not keep the boot off the quarantine")
+        fresh = copy.copy(request)  # The filters keep notes on a request.
+        handler.get_filtered_objects([spread], hosts, fresh)
+        if steering.weigh_objects(weighed, fresh).count(0) != 0.95 * HOSTS:
+            raise AssertionError("the filter did not steer the boot off the quarantine")
 
     def newcomer():
         request.project_id = str(next(newcomers))
@@ -79,7 +110,7 @@ def tenant_spread():
     def memory_after(projects):
         for _ in range(projects):
             request.project_id = str(next(newcomers))
-            spread.filter_all(hosts[:10], request)
+            spread.filter_all(hosts[:10], copy.copy(request))
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
@@ -90,8 +121,7 @@ def tenant_spread():
         paths["containment_file"].write_bytes(file.dumps(Policy("salt", rules)))
         with (
             nova_scheduler.configured(**paths),
-            # A plain function, as a Mock's list of calls would count as the filter's memory.
-            mock.patch.object(operation, "is_boot", new=bool),
+            nova_database(),
         ):
             first, ours, stock = fastest(
                 newcomer,
@@ -121,7 +151,7 @@ def fair_share():
 
     def passing(one):
         def work():
-            if len(handler.get_filtered_objects([one], hosts, request)) != HOSTS:
+            if len(handler.get_filtered_objects([one], hosts, copy.copy(request))) != HOSTS:
                 raise AssertionError("the filter dropped a host")
 
         return work
@@ -130,15 +160,13 @@ def fair_share():
         tempfile.TemporaryDirectory() as folder,
         nova_scheduler.configured(facts_file=Path(folder, "facts.json")),
         mock.patch("nova_filters.filters.fair_share._usage", return_value={"cpu": HOSTS}) as usage,
-        mock.patch("nova_filters.filters.operation.is_boot", return_value=True) as is_boot,
+        nova_database() as asked,
     ):
         published = facts.dumps("bench", datetime.now(timezone.utc), {SHARES: contended()})
         Path(folder, "facts.json").write_bytes(published)
         ours, stock = fastest(passing(FairShareFilter()), passing(ComputeFilter()), repeats=10)
-    if not is_boot.call_count:
+    if not asked.total():
         raise AssertionError("the filter reached no verdict")
-    yield Ratio(
-        "FairShareFilter, lookups a request", (usage.call_count + is_boot.call_count) / 10, 2
-    )
+    yield Ratio("FairShareFilter, lookups a request", (usage.call_count + asked.total()) / 10, 2)
     detail = f"{ours * 1e3:.1f} ms / {stock * 1e3:.1f} ms"
     yield Ratio(f"FairShareFilter / ComputeFilter, {HOSTS:,} hosts", ours / stock, 1, detail)

@@ -1,9 +1,10 @@
+import copy
 import tempfile
 import uuid
 from datetime import datetime, timezone
 from pathlib import Path
-from unittest import mock
 
+from benchmarks.filters import nova_database
 from benchmarks.location import hosts_in_aggregates
 from benchmarks.measure import Ratio, fastest
 from fairhop import facts
@@ -18,7 +19,7 @@ def run():
     from nova.scheduler import filters, weights
     from nova.scheduler.weights.ram import RAMWeigher
 
-    from nova_filters.filters import TrustFilter, operation
+    from nova_filters.filters import TrustFilter
     from nova_filters.weighers import TrustWeigher
 
     hosts, request = hosts_in_aggregates(HOSTS), nova_scheduler.request(security_demand="0.5")
@@ -28,7 +29,7 @@ def run():
     filtering, weighing = filters.HostFilterHandler(), weights.HostWeightHandler()
 
     def filter_():
-        if len(filtering.get_filtered_objects([sieve], hosts, request)) != HOSTS // 2:
+        if len(filtering.get_filtered_objects([sieve], hosts, copy.copy(request))) != HOSTS // 2:
             raise AssertionError("the filter did not halve the hosts")
 
     def weigh():
@@ -38,7 +39,7 @@ def run():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "facts.json")
         path.write_bytes(facts.dumps("bench", datetime.now(timezone.utc), {TRUST: scores}))
-        with nova_scheduler.configured(facts_file=path), mock.patch.object(operation, "is_boot"):
+        with nova_scheduler.configured(facts_file=path), nova_database():
             *ours, stock = fastest(
                 filter_,
                 weigh,

@@ -5,18 +5,40 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from fairhop.policy.distance import Network
+from fairhop.snapshot import Node, NodeKind
+from nova_filters.node_names import IRONIC, is_machine, names_of
+from nova_filters.sections import Hypervisor
 
-__all__ = ["Atlas", "Origin", "place_of_host"]
+__all__ = ["Atlas", "Origin", "places_of_nodes"]
 
 _CACHED_ORIGINS = 64  # Each costs one dictionary entry per place.
 
 Origin = tuple[frozenset[str], int]  # Where to measure from, and the hops from the data to there.
 
 
-def place_of_host(network: Network, names: Iterable[object]) -> str | None:
-    """A host may be in the file by its service's name, its hypervisor's, or its address."""
+def places_of_nodes(
+    network: Network, nodes: Iterable[Node], hypervisors: Iterable[Hypervisor]
+) -> dict[str, str | None]:
+    """The place of each host and bare-metal node of a Snapshot, by id. None: it is not listed."""
+    known, places = {each.id: each for each in hypervisors}, {}
+    for node in filter(is_machine, nodes):
+        other = known.get(node.id) if node.kind is NodeKind.HOST else None
+        names = (node.name, other.name, other.address) if other else (node.name,)
+        places[node.id] = _place_of(network, names)
+    return places
+
+
+def _place_of(network: Network, names: Iterable[object]) -> str | None:
+    """A host may be in the file by its service's name, its hypervisor's, or its address.
+
+    A bare-metal node has only its own name, as the other two are those of its service.
+    """
     places = (network.find(str(name)) for name in names if name)
     return next((place for place in places if place and not network.places[place].forwards), None)
+
+
+def _other_names(host: Any) -> tuple[object, ...]:
+    return () if host.hypervisor_type == IRONIC else (host.nodename, host.host_ip)
 
 
 class Atlas:
@@ -38,19 +60,19 @@ class Atlas:
 
     def places(self, hosts: Sequence[Any]) -> list[str]:
         """Of Nova's HostStates. One that is not in the file gets an empty name."""
-        known = self._place_of
+        known, names = self._place_of, names_of(hosts)
         try:
-            return [known[host.host] for host in hosts]
+            return [known[name] for name in names]
         except KeyError:
             new = {
-                host.host: place_of_host(self.network, (host.host, host.nodename, host.host_ip))
-                for host in hosts
-                if host.host not in known
+                name: _place_of(self.network, (name, *_other_names(host)))
+                for name, host in zip(names, hosts, strict=True)
+                if name not in known
             }
-        known.update((host, place or "") for host, place in new.items())
-        if absent := [host for host, place in new.items() if not place]:
+        known.update((name, place or "") for name, place in new.items())
+        if absent := [name for name, place in new.items() if not place]:
             self._on_absent(absent)
-        return [known[host.host] for host in hosts]
+        return [known[name] for name in names]
 
     def hops(self, origin: Origin, places: Sequence[str]) -> list[int | None]:
         """None for a place that is not in the file, or has no path."""

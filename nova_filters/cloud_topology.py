@@ -11,7 +11,7 @@ from fairhop.policy.distance import Kind, Network
 from fairhop.snapshot import NODES, TENANTS, Node, NodeKind, SectionKey, Site
 from fairhop.topology import BACKBONE, regions_above
 from fairhop.words import count, did_you_mean, printable, quoted, some
-from nova_filters.atlas import place_of_host
+from nova_filters.atlas import places_of_nodes
 from nova_filters.sections import AGGREGATES, HYPERVISORS, SERVERS, Aggregate
 
 __all__ = ["from_aggregates", "mismatches", "of_project", "rack_of_hosts", "switch_of"]
@@ -53,10 +53,12 @@ def of_project(site: Site, network: Network, project: str) -> tuple[Network, lis
     places, links, left_out = {BACKBONE: Kind.ROUTER}, [], []
     aliases: dict[str, str] = {}
     region_of = regions_above(network)
+    metal = {node.name for node in site.records(NODES) if node.kind is NodeKind.BARE_METAL}
     for server in _whole(site, SERVERS):
         if server.project != owner or server.is_soft_deleted:
             continue
-        rack = switch_of(network, place_of.get(server.host or ""))
+        machine = server.node if server.node in metal else server.host
+        rack = switch_of(network, place_of.get(machine or ""))
         # Hadoop looks a node up by its address, and only some tools by its name.
         names = [n for n in dict.fromkeys([*server.addresses, server.hostname, server.name]) if n]
         names = [n for n in names if _is_word(n) and n not in places and n not in aliases]
@@ -125,8 +127,10 @@ def rack_of_hosts(aggregates: list[Aggregate], rack_key: str = "rack") -> dict[s
 
 
 def _places(site: Site, network: Network) -> dict[str, str | None]:
-    others = {each.id: (each.name, each.address) for each in site.records(HYPERVISORS)}
-    return {h.name: place_of_host(network, (h.name, *others.get(h.id, ()))) for h in _hosts(site)}
+    """By the name of each host and bare-metal node."""
+    nodes = sorted(_whole(site, NODES), key=lambda node: node.name)
+    places = places_of_nodes(network, nodes, site.records(HYPERVISORS))
+    return {node.name: places[node.id] for node in nodes if node.id in places}
 
 
 def _hosts(site: Site) -> list[Node]:

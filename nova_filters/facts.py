@@ -24,6 +24,7 @@ class Shares(Struct, frozen=True, kw_only=True):
 
 class Pools(Struct, frozen=True, kw_only=True):
     hosts: dict[str, list[str]]  # Those that take boots, by pool.
+    services: dict[str, str] = {}  # For each bare-metal node, the host that manages it.
 
 
 class Trust(Struct, frozen=True, kw_only=True):

@@ -56,6 +56,11 @@ class Locator:
             self._log.warning("Bad topology file: %s; %s", problem, outcome)
         return atlas
 
+    def may_locate(self, request: Any, options: Any) -> bool:
+        """Whether the request names any data or boots from a volume. It makes no lookup."""
+        is_named = hint(request, HINT) or extra_spec(request, EXTRA_SPEC)
+        return bool(is_named or (options.volume_places and _boots_from_volume(request)))
+
     def locate(
         self, request: Any, hosts: Sequence[Any], options: Any, *, flavor_first: bool = False
     ) -> Located | None:
@@ -80,7 +85,7 @@ class Locator:
         for source, text in reversed(said) if flavor_first else said:
             if text is not None:
                 yield source, text
-        if rules.has_backends and "is_bfv" in request and request.is_bfv:
+        if rules.has_backends and _boots_from_volume(request):
             try:
                 if volume := self._volumes.boot_volume(request):
                     yield _BOOT_VOLUME, volume
@@ -136,6 +141,10 @@ def hint(request: Any, name: str) -> str | None:
     """A hint that was given several times is one list."""
     values = (request.scheduler_hints or {}).get(name) if "scheduler_hints" in request else None
     return ",".join(map(str, values)) if values else None
+
+
+def _boots_from_volume(request: Any) -> bool:
+    return bool("is_bfv" in request and request.is_bfv)
 
 
 def extra_spec(request: Any, name: str) -> str | None:

@@ -15,9 +15,9 @@ from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Status, Tenant
 from fairhop.words import printable, quoted, some
 from nova_filters.facts import POOLS, SHARES, TRUST, Pools, ProjectShare, Shares, Trust
-from nova_filters.pools import pools_of
+from nova_filters.pools import pools_of, services_of
 from nova_filters.project_names import AMBIGUOUS, ids_by_name, is_service_project
-from nova_filters.sections import AGGREGATES, FAILED_BOOTS, PLATFORM
+from nova_filters.sections import AGGREGATES, FAILED_BOOTS, HYPERVISORS, PLATFORM
 from nova_filters.sharing import CloudSharing
 
 __all__ = ["PoolsPublisher", "SharesPublisher", "TrustPublisher"]
@@ -28,10 +28,13 @@ LOG = logging.getLogger(__name__)
 class PoolsPublisher(Publisher):
     key, platform = POOLS, PLATFORM
     needs_complete = (NODES, AGGREGATES)  # With a part of the hosts, every shard would move.
+    may_use = (HYPERVISORS,)
 
     def facts(self, evidence: Evidence, settings: Settings) -> Pools:
         patterns = settings["containment_aggregates"]
-        return Pools(hosts=pools_of(evidence[NODES], evidence[AGGREGATES], patterns))
+        services = services_of(evidence[NODES], evidence[HYPERVISORS])
+        hosts = pools_of(evidence[NODES], evidence[AGGREGATES], patterns, services)
+        return Pools(hosts=hosts, services=services)
 
 
 class TrustPublisher(Publisher):

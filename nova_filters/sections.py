@@ -59,6 +59,7 @@ class Hypervisor(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     id: str
     name: str
+    host: str | None = None  # Of its compute service.
     address: str | None = None
     version: int = 0
     vcpus: int = 0

@@ -8,9 +8,10 @@ from collections.abc import Collection
 from typing import Any
 
 import cachetools
-from nova import exception, objects
+from nova import objects
 
 from fairhop.errors import FairhopError
+from nova_filters import nova_db
 from nova_filters.lookups import Lookups
 
 __all__ = ["CinderVolumes"]
@@ -31,7 +32,7 @@ class CinderVolumes:
         self._known: cachetools.TTLCache[str, _Owned] = cachetools.TTLCache(_REMEMBERED, _SECONDS)
 
     def boot_volume(self, request: Any) -> str | None:
-        return self._lookups.ask("the API database", _boot_volume, request.instance_uuid)
+        return self._lookups.ask(nova_db.DATABASE, _boot_volume, request.instance_uuid)
 
     def backends(self, volumes: Collection[str], project: str) -> dict[str, str]:
         with self._lock:
@@ -42,10 +43,9 @@ class CinderVolumes:
 
     def _read(self, volumes: list[str]) -> dict[str, _Owned]:
         from cinderclient import exceptions as cinder_errors
-        from nova import context
         from nova.volume import cinder
 
-        client, found = cinder.cinderclient(context.get_admin_context()), {}
+        client, found = cinder.cinderclient(nova_db.admin_context()), {}
         for volume in volumes:
             try:
                 record = client.volumes.get(volume).to_dict()
@@ -63,13 +63,11 @@ class CinderVolumes:
 
 
 def _boot_volume(server: str) -> str | None:
-    """A move has no BuildRequest, and a volume that is to be made from an image has no id yet."""
-    from nova import context
-
-    try:
-        build = objects.BuildRequest.get_by_instance_uuid(context.get_admin_context(), server)
-    except exception.BuildRequestNotFound:
-        return None
-    root = build.block_device_mappings.root_bdm()
+    """A volume that is to be made from an image has no id until the server is built."""
+    if build := nova_db.build_request(server):
+        root = build.block_device_mappings.root_bdm()
+    else:
+        with nova_db.cell_of(server) as cell:
+            root = objects.BlockDeviceMappingList.get_by_instance_uuid(cell, server).root_bdm()
     volume: str | None = root.volume_id if root and "volume_id" in root else None
     return volume

@@ -62,18 +62,31 @@ class Excess:
     contended: tuple[str, ...]
 
 
-def excess(limits: Limits, holds: _Amounts, size: _Amounts, count: int = 1) -> Excess | None:
-    """None if `count` of `size` may be admitted. As in DRF, a first task always may."""
+def excess(
+    limits: Limits,
+    holds: _Amounts,
+    size: _Amounts,
+    count: int = 1,
+    replaces: _Amounts | None = None,
+) -> Excess | None:
+    """None if `count` of `size` may be admitted. As in DRF, a first task always may.
+
+    `replaces` is the part of `holds` that the tenant gives up for it, as in a resize. Only a
+    resource of which it then takes more can stand in its way.
+    """
     capacity = {resource: amount for resource, amount in limits.capacity.items() if amount > 0}
-    if count == 1 and not any(holds.get(resource) for resource in capacity):
+    freed = replaces or {}
+    holds = {r: max(holds.get(r, 0) - freed.get(r, 0), 0) for r in capacity}
+    if count == 1 and not any(holds.values()):
         return None
-    after = {r: holds.get(r, 0) + count * size.get(r, 0) for r in capacity}
+    after = {r: holds[r] + count * size.get(r, 0) for r in capacity}
 
     def is_contended(resource: str) -> bool:
         used = limits.used_by_others.get(resource, 0) + after[resource]
         return resource in limits.scarce or used >= limits.contention * capacity[resource]
 
-    contended = tuple(r for r in capacity if size.get(r) and is_contended(r))
+    growing = (r for r in capacity if count * size.get(r, 0) > freed.get(r, 0))
+    contended = tuple(filter(is_contended, growing))
     resource, share = dominant_share(after, capacity)
     if resource is None or not contended or share <= limits.share + _SLACK:
         return None

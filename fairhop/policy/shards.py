@@ -83,8 +83,18 @@ class Policy:
 class Shards:
     """A policy, worked out for some pools. It keeps nothing for each tenant that asks."""
 
-    def __init__(self, policy: Policy, pools: Mapping[str, Collection[str]]) -> None:
-        """`pools` gives the nodes that take work. A node is in one pool, or else in the first."""
+    def __init__(
+        self,
+        policy: Policy,
+        pools: Mapping[str, Collection[str]],
+        out_of_reach: Collection[str] = (),
+    ) -> None:
+        """`pools` gives the nodes that take work. A node is in one pool, or else in the first.
+
+        `out_of_reach` are nodes that the work at hand cannot go to, such as those of another of
+        Nova's cells. Where that leaves a tenant no node of a pool, its rule also applies to the
+        rest of the pool, as if that were a pool of its own. Nothing else moves.
+        """
         self._policy = policy
         self._rules = {rule.tenant: rule for rule in policy.rules}
         self._names: list[str] = []
@@ -97,6 +107,11 @@ class Shards:
                 seen.update(members)
         self._keys = np.array([self._key("node", name) for name in self._names], np.uint64)
         self._open = self._outside_quarantine()
+        self._in_reach: Shards | None = None
+        if gone := seen.intersection(out_of_reach):
+            self._reachable = np.array([name not in gone for name in self._names], bool)
+            left = {name: set(members) - gone for name, members in pools.items()}
+            self._in_reach = Shards(policy, left)  # Its nodes are in the same order as ours.
 
     @property
     def nodes(self) -> list[str]:
@@ -106,7 +121,7 @@ class Shards:
     @property
     def quarantine(self) -> frozenset[str]:
         """The nodes that other tenants avoid."""
-        return self._named(~self._open)
+        return self._named(~self._open_here)
 
     def rule_for(self, tenant: str) -> Rule | None:
         """The rule that confines it, if any does."""
@@ -120,12 +135,38 @@ class Shards:
 
     def mask(self, tenant: str) -> _Mask:
         """`allowed`, as a flag for each of `nodes`."""
-        rule = self.rule_for(tenant)
-        if rule and rule.mode is Mode.QUARANTINE:
-            return self._cell(rule)
+        if self.rule_for(tenant) is None:
+            return self._open_here | self._is_exempt(tenant, Mode.QUARANTINE)
+        mask = self._own(tenant)
+        if self._in_reach:
+            substitutes = self._spread(self._in_reach._own(tenant))
+            for pool in self._pools:
+                if not (mask[pool] & self._reachable[pool]).any():
+                    mask[pool] |= substitutes[pool]
+        return mask
+
+    @functools.cached_property
+    def _open_here(self) -> _Mask:
+        """The nodes outside the quarantine, and outside what stands in for it within reach."""
+        if self._in_reach is None:
+            return self._open
+        taken = self._none()
+        for rule in self._quarantines():
+            taken |= self.mask(rule.tenant)
+        return self._open & ~(taken & self._spread(~self._in_reach._open))
+
+    def _spread(self, of_reachable: _Mask) -> _Mask:
+        """A flag for each node, from one for each node within reach."""
+        mask = self._none()
+        mask[self._reachable] = of_reachable
+        return mask
+
+    def _own(self, tenant: str) -> _Mask:
+        """The nodes of a tenant that has a rule, when all are within reach."""
+        rule = self._rules.get(tenant) or self._rules[EVERYONE]
+        if rule.mode is Mode.QUARANTINE:
+            return self._quarantine_of(rule)
         usable = self._open | self._is_exempt(tenant, Mode.QUARANTINE)
-        if rule is None:
-            return usable
         scores = _mix(self._keys ^ np.uint64(self._key("tenant", tenant)))
         shard = np.zeros_like(usable)
         for pool in self._pools:
@@ -134,22 +175,26 @@ class Shards:
             shard[candidates[_highest(scores[candidates], wanted)]] = True
         return shard
 
-    def _cell(self, rule: Rule) -> _Mask:
+    def _quarantine_of(self, rule: Rule) -> _Mask:
         """All quarantines draw on one ranking, so that many cost no more than the largest."""
         named = set(rule.hosts)
-        cell = np.array([name in named for name in self._names], bool) if named else self._none()
+        mask = np.array([name in named for name in self._names], bool) if named else self._none()
         for pool in self._pools:
-            if not cell[pool].any():
+            if not mask[pool].any():
                 nodes = pool.stop - pool.start
                 wanted = min(rule.size.of(nodes), max(nodes // 2, 1))
-                cell[pool.start + _highest(self._keys[pool], wanted)] = True
-        return cell
+                mask[pool.start + _highest(self._keys[pool], wanted)] = True
+        return mask
+
+    def _quarantines(self) -> Collection[Rule]:
+        """One rule for each different quarantine."""
+        rules = (rule for rule in self._policy.rules if rule.mode is Mode.QUARANTINE)
+        return {(rule.size, rule.hosts): rule for rule in rules}.values()
 
     def _outside_quarantine(self) -> _Mask:
         taken = self._none()
-        quarantines = (rule for rule in self._policy.rules if rule.mode is Mode.QUARANTINE)
-        for rule in {(rule.size, rule.hosts): rule for rule in quarantines}.values():
-            taken |= self._cell(rule)
+        for rule in self._quarantines():
+            taken |= self._quarantine_of(rule)
         for pool in self._pools:
             if taken[pool].all():  # The others must keep a way in, so this pool is shared.
                 taken[pool] = False

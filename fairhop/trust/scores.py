@@ -63,7 +63,7 @@ def measure(
     model, now = model_of(settings), taken_at.timestamp()
     records = trust.records(trials, model, now)
     on_host: dict[str, list[Node]] = defaultdict(list)
-    for node in (node for node in nodes if node.kind is NodeKind.HOST):
+    for node in (node for node in nodes if node.kind in (NodeKind.HOST, NodeKind.BARE_METAL)):
         on_host[re.sub(r":\d+$", "", node.name)].append(node)  # NodeManagers may share a host.
     hosts, sizes = [], {}
     for host in on_host or records:

@@ -8,10 +8,11 @@ from fairhop.audit.containment import Account, ContainmentCheck
 from fairhop.containment.advice import contain_command
 from fairhop.containment.layout import Holding
 from fairhop.containment.survey import Survey
-from fairhop.policy.shards import EVERYONE, Mode
+from fairhop.policy.shards import EVERYONE, Mode, Rule
 from fairhop.settings import Settings
-from fairhop.snapshot import NODES, TENANTS
-from nova_filters.containment import PLACEMENT_LIMIT, CloudPools, placement_limit_fault
+from fairhop.snapshot import TENANTS, WORKLOADS
+from fairhop.words import some
+from nova_filters.containment import CloudPools
 from nova_filters.sections import PLATFORM
 
 __all__ = [
@@ -34,15 +35,15 @@ class _OfServers(_OnCloud):
         written = survey.rules.written_at
         created = {each.workload.id: each.workload.created_at for each in strays}
         newer = sum(moment is not None and moment > written for moment in created.values())
-        text = "None is newer than the file of rules, and the filter judges new boots only."
+        text = "None is newer than the file of rules, and the filter moves no server."
         remedy = (
-            "Migrate each to a host that you name, as moves are not filtered; "
+            "Migrate each: the scheduler prefers the hosts that the rules allow. "
             "`fairhop contain show --os-cloud NAME` lists each contained project's hosts."
         )
         if newer:
             text = (
-                f"Newer than the file of rules: {newer:,}. Those were moved or forced there, or "
-                "found no other room; or the pools have changed, or the filter is not at work."
+                f"Newer than the file of rules: {newer:,}. Those were forced there, or found no "
+                "other room in their cell; or the pools have changed, or the filter is not at work."
             )
             remedy += " See that TenantSpreadFilter is enabled, and has this file and fresh facts."
         return Account(text, remedy, {"newer_than_rules": newer})
@@ -89,20 +90,29 @@ class UnknownProjectCheck(_OnCloud):
 
 
 class PlacementLimitCheck(_OnCloud):
-    """Placement may cut a contained project's hosts from its answer."""
+    """A contained project's hosts are too small for its servers, so not all can be placed there."""
 
-    needs = (NODES,)
+    needs_complete = (*CloudPools.needs_complete, WORKLOADS)
+
+    def cares_for(self, rule: Rule) -> bool:
+        return rule.enforce
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
         survey = self.survey(evidence, settings)
-        hosts = len(survey.layout.positions)
-        if fault := placement_limit_fault(hosts):
-            yield Finding(
-                severity=Severity.WARNING
-                if survey.rules.policy.enforced().rules
-                else Severity.INFO,
-                subject=Subject("cloud", evidence.site_name, evidence.site_name),
-                message=fault[0],
-                evidence={"hosts": hosts, "default_max_placement_results": PLACEMENT_LIMIT},
-                remedy=fault[1],
-            )
+        layout = survey.layout
+        # A project that is wholly on its own hosts fits there.
+        astray = {each.workload.tenant for its in survey.outside.values() for each in its}
+        for project in sorted(astray):
+            if not (rule := layout.enforced.rule_for(project)):
+                continue
+            if short := layout.shortfall(layout.holdings[project], layout.enforced.mask(project)):
+                yield Finding(
+                    severity=Severity.WARNING,
+                    subject=Subject("tenant", project, survey.name(project)),
+                    message=f"Even if they were empty, its hosts could not hold all that it has "
+                    f"in {some(short)}. Once they are full, its owner can neither resize nor "
+                    "unshelve a server there.",
+                    evidence={"short": short},
+                    remedy=f"Give the {rule.mode.value} more hosts, with `fairhop contain set` and "
+                    "--nodes, or have the owner delete servers.",
+                )

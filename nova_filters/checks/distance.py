@@ -13,7 +13,7 @@ from fairhop.policy.distance import Network
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, WORKLOADS, Node, NodeKind, Workload
 from fairhop.words import code, count, shell_line, some
-from nova_filters.atlas import place_of_host
+from nova_filters.atlas import places_of_nodes
 from nova_filters.options import data_map
 from nova_filters.sections import HYPERVISORS, PLATFORM, VOLUMES
 
@@ -63,12 +63,9 @@ class _Ranking:
 
 class _Hosts:
     def __init__(self, evidence: Evidence, network: Network) -> None:
-        self.nodes = {node.id: node for node in evidence[NODES] if node.kind is NodeKind.HOST}
-        others = {each.id: (each.name, each.address) for each in evidence[HYPERVISORS]}
-        self._places = [
-            place_of_host(network, (node.name, *others.get(node.id, ()))) or ""
-            for node in self.nodes.values()
-        ]
+        places = places_of_nodes(network, evidence[NODES], evidence[HYPERVISORS])
+        self.nodes = {node.id: node for node in evidence[NODES] if node.id in places}
+        self._places = [places[node] or "" for node in self.nodes]
         self._free = {n.id: Counter(n.capacity) - Counter(n.used) for n in self.nodes.values()}
         self._hops_from = functools.cache(lambda place: network.hops_from([place]))
         self.ranking = functools.lru_cache(256)(self._rank)
@@ -76,7 +73,10 @@ class _Hosts:
     def take(
         self, server: Workload, node: Node, data: _Data, within: float
     ) -> tuple[Node, float] | None:
-        """The nearest host with room, if it is near enough."""
+        """The nearest host with room, if it is near enough.
+
+        Bare metal has resource classes of its own, so only its like has room for it.
+        """
         ranking, size = self.ranking(data), server.holds[node.id]
         key = frozenset(size.items())
         while ranking.passed[key] < len(ranking.nearest_first):
@@ -125,6 +125,9 @@ def _finding(
     words = ["openstack", "--os-compute-api-version", "2.56", "server", "migrate"]
     command = shell_line(*words, "--live-migration", f"--host={nearer.name}", "--", server.id)
     zone = f" That is in another zone, {nearer.zone}." if nearer.zone != node.zone else ""
+    remedy = f"If both hosts are in one cell: {code(command)}."
+    if node.kind is NodeKind.BARE_METAL:
+        remedy = "Nova cannot migrate a bare-metal server. Boot its replacement on the nearer node."
     return Finding(
         severity=Severity.INFO,
         subject=Subject("server", server.id, server.name),
@@ -137,5 +140,5 @@ def _finding(
             "nearer_hops": nearer_hops,
             "volumes_at": dict(data),
         },
-        remedy=f"If both hosts are in one cell: {code(command)}.",
+        remedy=remedy,
     )

@@ -8,7 +8,7 @@ from fairhop.audit import Evidence, racks
 from fairhop.errors import FairhopError
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, NodeKind
-from nova_filters.atlas import place_of_host
+from nova_filters.atlas import places_of_nodes
 from nova_filters.cloud_topology import rack_of_hosts, switch_of
 from nova_filters.sections import AGGREGATES, HYPERVISORS, PLATFORM
 
@@ -29,7 +29,6 @@ class RacksCheck(racks.RacksCheck):
                 named = rack_of_hosts(evidence[AGGREGATES])
                 return {host.id: named[host.name] for host in hosts if host.name in named}
             network = topology.read(settings["topology_file"]).network
-            others = {each.id: (each.name, each.address) for each in evidence[HYPERVISORS]}
-            places = {h.id: place_of_host(network, (h.name, *others.get(h.id, ()))) for h in hosts}
+            places = places_of_nodes(network, hosts, evidence[HYPERVISORS])
             return {node: rack for node, at in places.items() if (rack := switch_of(network, at))}
         return {}

@@ -1,19 +1,26 @@
 """Keep a project within its share of a contended cloud.
 
-By default a boot that would take it further is only logged. Set `[fairhop] fair_share_enforce` to
-refuse it. The shares come from `fairhop publish`, and the project's use from Placement.
+By default a boot, resize or unshelve that would take it further is only logged. Set
+`[fairhop] fair_share_enforce` to refuse it. The shares come from `fairhop publish`, and the
+project's use from Placement.
 """
 
+from collections import Counter
 from typing import Any
 
 import nova.conf
+from nova import objects
 
+from fairhop.errors import FairhopError
 from fairhop.policy import admission
 from fairhop.snapshot import Amounts
 from fairhop.units import resource_label
 from fairhop.words import percent
+from nova_filters import nova_db
 from nova_filters.facts import SHARES
-from nova_filters.filters.base import BootFilter, Verdict
+from nova_filters.filters import operation
+from nova_filters.filters.base import PolicyFilter, Verdict
+from nova_filters.filters.operation import Operation
 from nova_filters.published import Published
 from nova_filters.resources import neutral
 
@@ -22,10 +29,13 @@ __all__ = ["FairShareFilter"]
 CONF = nova.conf.CONF
 
 
-class FairShareFilter(BootFilter):
+class FairShareFilter(PolicyFilter):
     def __init__(self) -> None:
         super().__init__()
         self._published = Published()
+
+    def may_narrow(self, request: Any) -> bool:
+        return False  # It accepts all hosts, or none.
 
     def judge(self, hosts: list[Any], request: Any) -> Verdict | None:
         options = CONF.fairhop
@@ -41,7 +51,19 @@ class FairShareFilter(BootFilter):
             scarce=shares.scarce,
             share=project.limit,
         )
-        excess = admission.excess(limits, holds, _size(request), request.num_instances)
+        size = _size(request)
+        # What would pass as a boot passes as anything else, which spares most requests a lookup.
+        if admission.excess(limits, holds, size, request.num_instances) is None:
+            return None
+        asked = operation.of(request, self._lookups)
+        if not asked.may_be_refused:
+            return None
+        # An existing server's request keeps the count of the multi-create that made it.
+        count = request.num_instances if asked is Operation.BOOT else 1
+        before: Amounts = {}
+        if asked is Operation.RESIZE:
+            before = self._lookups.ask("Placement", _held_before_resize, request.instance_uuid)
+        excess = admission.excess(limits, holds, size, count, replaces=before)
         if excess is None:
             return None
         reason = (
@@ -60,8 +82,25 @@ def _size(request: Any) -> Amounts:
 
 
 def _usage(project: str) -> Amounts:
-    from nova import context
+    return neutral(_placement().get_usages_counts_for_limits(nova_db.admin_context(), project))
+
+
+def _held_before_resize(server: str) -> Amounts:
+    """Nova moves the server's allocation to the migration before it asks the scheduler."""
+    wanted = {"instance_uuid": server, "migration_type": "resize", "status": "pre-migrating"}
+    with nova_db.cell_of(server) as cell:
+        migrations = objects.MigrationList.get_by_filters(cell, wanted)
+    held: Counter[str] = Counter()
+    for migration in migrations:
+        found = _placement().get_allocs_for_consumer(nova_db.admin_context(), migration.uuid)
+        for allocation in found["allocations"].values():
+            held.update(allocation["resources"])
+    if not held:
+        raise FairhopError("the resize holds no allocation")
+    return neutral(held)
+
+
+def _placement() -> Any:
     from nova.scheduler.client import report
 
-    client = report.report_client_singleton()
-    return neutral(client.get_usages_counts_for_limits(context.get_admin_context(), project))
+    return report.report_client_singleton()

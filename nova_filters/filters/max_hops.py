@@ -1,4 +1,4 @@
-"""Keep a new server within so many hops of its data.
+"""Keep a server within so many hops of its data.
 
 It does nothing until a limit is set: by the extra spec `fairhop:max_hops`, else by
 `[fairhop] max_hops`. A `max_hops` hint can tighten that, and never loosen it.
@@ -11,7 +11,7 @@ import nova.conf
 
 from fairhop.words import count, quoted
 from nova_filters import locator
-from nova_filters.filters.base import BootFilter, Verdict
+from nova_filters.filters.base import PolicyFilter, Verdict
 from nova_filters.volumes import CinderVolumes
 
 __all__ = ["EXTRA_SPEC", "HINT", "MaxHopsFilter"]
@@ -22,30 +22,33 @@ HINT = "max_hops"
 EXTRA_SPEC = "fairhop:max_hops"
 
 
-class MaxHopsFilter(BootFilter):
+class MaxHopsFilter(PolicyFilter):
     def __init__(self, volumes: locator.Volumes | None = None) -> None:
         super().__init__()
         self._locator = locator.Locator(self._log, volumes or CinderVolumes(self._lookups))
 
+    def may_narrow(self, request: Any) -> bool:
+        limit, _ = self._limit(request)
+        return limit is not None and self._locator.may_locate(request, CONF.fairhop)
+
     def judge(self, hosts: list[Any], request: Any) -> Verdict | None:
-        options = CONF.fairhop
-        of_flavor = self._number(EXTRA_SPEC, locator.extra_spec(request, EXTRA_SPEC))
-        of_operator = options.max_hops if of_flavor is None else of_flavor
-        limits = [
-            n
-            for n in (of_operator, self._number(HINT, locator.hint(request, HINT)))
-            if n is not None
-        ]
-        if not limits:
+        limit, flavor_has_one = self._limit(request)
+        if limit is None:
             return None
         # A hint must not move the point that a flavor's limit is measured from.
-        located = self._locator.locate(request, hosts, options, flavor_first=of_flavor is not None)
+        located = self._locator.locate(request, hosts, CONF.fairhop, flavor_first=flavor_has_one)
         if located is None:
             return None
-        limit = min(limits)
         near = [h for h, hops in zip(hosts, located.hops, strict=True) if (hops or 0) <= limit]
         reason = f"no host with room is within {count(limit, 'hop')} of the data."
         return Verdict(near, reason, enforced=True) if len(near) < len(hosts) else None
+
+    def _limit(self, request: Any) -> tuple[int | None, bool]:
+        """The tightest limit that applies, and whether the flavor sets one."""
+        of_flavor = self._number(EXTRA_SPEC, locator.extra_spec(request, EXTRA_SPEC))
+        of_operator = CONF.fairhop.max_hops if of_flavor is None else of_flavor
+        limits = (of_operator, self._number(HINT, locator.hint(request, HINT)))
+        return min((n for n in limits if n is not None), default=None), of_flavor is not None
 
     def _number(self, source: str, text: str | None) -> int | None:
         if text is not None and not re.fullmatch(r"\s*[0-9]{1,9}\s*", text):

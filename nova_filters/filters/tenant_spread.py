@@ -1,4 +1,4 @@
-"""Keep a quarantined or capped project to its own hosts, and others off the quarantine.
+"""Keep a quarantined or capped project to its own hosts, and steer others off the quarantine.
 
 The rules come from `fairhop contain`, and are only logged unless they say `enforce`. The pools come
 from `fairhop publish`: one request's candidates would give each request a different shard.
@@ -9,79 +9,94 @@ from pathlib import Path
 from typing import Any
 
 import nova.conf
-from oslo_log import log as logging
 
 from fairhop.containment import file
 from fairhop.errors import FairhopError
 from fairhop.policy.shards import Policy, Shards
-from fairhop.words import count
+from nova_filters import nova_db
 from nova_filters.facts import POOLS, Pools
-from nova_filters.filters.base import BootFilter, Verdict
+from nova_filters.filters.base import PolicyFilter, Verdict
+from nova_filters.node_names import names_of
 from nova_filters.published import Published
 from nova_filters.watched_file import WatchedFile
 
 __all__ = ["TenantSpreadFilter"]
 
-LOG = logging.getLogger(__name__)
 CONF = nova.conf.CONF
 _REMEMBERED_PROJECTS = 256  # Each takes a byte a host.
+_REMEMBERED_CELLS = 16
 
 
 class _Sieve:
     """Applies a policy to a request's candidates."""
 
-    def __init__(self, policy: Policy, pools: Pools) -> None:
-        self.shards = Shards(policy, pools.hosts)
+    def __init__(self, policy: Policy, pools: Pools, out_of_reach: frozenset[str]) -> None:
+        nodes = {node for node, host in pools.services.items() if host in out_of_reach}
+        self.shards = Shards(policy, pools.hosts, out_of_reach | nodes)
+        self.quarantine_size = len(self.shards.quarantine)
         self._places = {name: place for place, name in enumerate(self.shards.nodes)}
         self._flags = functools.lru_cache(_REMEMBERED_PROJECTS)(self._work_out)
 
-    def __len__(self) -> int:
-        return len(self._places)
-
-    def keep(self, hosts: list[Any], project: str) -> list[Any]:
+    def keep(self, hosts: list[Any], names: list[str], project: str) -> list[Any]:
         flags, place, unknown = self._flags(project), self._places.get, len(self._places)
-        kept = [host for host in hosts if flags[place(host.host, unknown)]]
+        kept = [host for host, n in zip(hosts, names, strict=True) if flags[place(n, unknown)]]
         if kept:
             return kept
-        is_new_pool = not any(host.host in self._places for host in hosts)
-        # A project that has no rule only avoids the quarantine, and is never refused for it.
-        return hosts if is_new_pool or self.shards.rule_for(project) is None else []
+        is_new_pool = not any(name in self._places for name in names)
+        return hosts if is_new_pool or not self.confines(project) else []
+
+    def confines(self, project: str) -> bool:
+        """A project that has no rule only avoids the quarantine, and is never refused for it."""
+        return self.shards.rule_for(project) is not None
 
     def _work_out(self, project: str) -> bytes:
         """The last flag stands for a host that has come since the facts were published."""
-        return self.shards.mask(project).tobytes() + bytes([self.shards.rule_for(project) is None])
+        return self.shards.mask(project).tobytes() + bytes([not self.confines(project)])
 
 
 class _Sieves:
+    """The sieves of one policy and one publication, by the hosts that a request cannot reach."""
+
     def __init__(self, policy: Policy, pools: Pools) -> None:
         self.policy, self.pools = policy, pools
-        self.enforced = _Sieve(policy.enforced(), pools)
+        cached = functools.lru_cache(_REMEMBERED_CELLS)
+        self.enforced = cached(functools.partial(_Sieve, policy.enforced(), pools))
         is_whole = all(rule.enforce for rule in policy.rules)
-        self.trial = None if is_whole else _Sieve(policy, pools)
+        self.trial = None if is_whole else cached(functools.partial(_Sieve, policy, pools))
 
 
-class TenantSpreadFilter(BootFilter):
+class TenantSpreadFilter(PolicyFilter):
+    steering_penalty = 3  # More than hops and trust together: other tenants pay for a breach.
+
     def __init__(self) -> None:
         super().__init__()
         self._published = Published()
         self._rules = WatchedFile(file.load, forget_if_absent=True)
         self._sieves: _Sieves | None = None
 
+    def may_narrow(self, request: Any) -> bool:
+        if (sieves := self._current()) is None:
+            return False
+        sieve = sieves.enforced(frozenset())
+        if sieve.confines(request.project_id):
+            return True
+        # Others are only steered, so Placement's cut matters only if the quarantine can crowd it.
+        crowd = sieve.quarantine_size and sieve.quarantine_size + request.num_instances
+        return bool(2 * crowd > CONF.scheduler.max_placement_results)
+
     def judge(self, hosts: list[Any], request: Any) -> Verdict | None:
-        sieves = self._current()
-        if sieves is None:
+        if (sieves := self._current()) is None:
             return None
-        project, trial = request.project_id, None
-        kept = sieves.enforced.keep(hosts, project)
-        if sieves.trial is not None and (tried := sieves.trial.keep(hosts, project)) != kept:
-            trial = f"keep this boot to {len(tried):,} of {count(len(hosts), 'host')}"
+        out_of_reach = self._lookups.ask(nova_db.DATABASE, nova_db.hosts_out_of_reach, request)
+        project, names, sieve = request.project_id, names_of(hosts), sieves.enforced(out_of_reach)
+        kept = sieve.keep(hosts, names, project)
+        tried = sieves.trial(out_of_reach).keep(hosts, names, project) if sieves.trial else kept
+        trial = None if tried == kept else len(tried)
         if len(kept) == len(hosts) and trial is None:
             return None
         # The tenant reads this, so it says neither which rule applies nor which hosts.
         reason = "the project is limited to some of the hosts, and none of them can take this."
-        if _is_past_limit(len(sieves.enforced)):
-            reason += " Placement may not have offered them all; see max_placement_results."
-        return Verdict(kept, reason, enforced=True, trial=trial)
+        return Verdict(kept, reason, enforced=True, trial=trial, required=sieve.confines(project))
 
     def _current(self) -> _Sieves | None:
         policy, options = self._policy(), CONF.fairhop
@@ -91,13 +106,6 @@ class TenantSpreadFilter(BootFilter):
         sieves = self._sieves  # Concurrent requests may both rebuild it, and will agree.
         if sieves is None or sieves.policy is not policy or sieves.pools is not pools:
             sieves = self._sieves = _Sieves(policy, pools)
-        if _is_past_limit(len(sieves.enforced)):
-            self._log.warning(
-                "The cloud has %s and [scheduler] max_placement_results is %s, so a contained "
-                "project may be refused though its hosts have room. Raise it.",
-                count(len(sieves.enforced), "host"),
-                CONF.scheduler.max_placement_results,
-            )
         return sieves
 
     def _policy(self) -> Policy | None:
@@ -110,7 +118,3 @@ class TenantSpreadFilter(BootFilter):
         if problem:
             self._log.warning("TenantSpreadFilter keeps the last good rules: %s", problem)
         return saved.policy
-
-
-def _is_past_limit(hosts: int) -> bool:
-    return bool(hosts > CONF.scheduler.max_placement_results)

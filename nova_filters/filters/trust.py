@@ -1,4 +1,4 @@
-"""Keep a new server off the hosts that have earned less trust than it demands.
+"""Keep a server off the hosts that have earned less trust than it demands.
 
 It does nothing until there is a demand: the extra spec `fairhop:security_demand`, else
 `[fairhop] security_demand`, or a higher `security_demand` hint. Trust is reliability earned from
@@ -10,8 +10,11 @@ from typing import Any
 import nova.conf
 
 from nova_filters.demand import BadDemand, demand_of
-from nova_filters.facts import TRUST
-from nova_filters.filters.base import BootFilter, Verdict
+from nova_filters.facts import TRUST, Trust
+from nova_filters.filters import operation
+from nova_filters.filters.base import PolicyFilter, Verdict
+from nova_filters.filters.operation import Operation
+from nova_filters.node_names import names_of
 from nova_filters.published import Published
 
 __all__ = ["TrustFilter"]
@@ -19,24 +22,35 @@ __all__ = ["TrustFilter"]
 CONF = nova.conf.CONF
 
 
-class TrustFilter(BootFilter):
+class TrustFilter(PolicyFilter):
     def __init__(self) -> None:
         super().__init__()
         self._published = Published()
 
+    def may_narrow(self, request: Any) -> bool:
+        if not (demand := demand_of(request, CONF.fairhop.security_demand)):
+            return False
+        facts = self._facts()
+        return min(facts.hosts.values(), default=facts.newcomer) < demand
+
     def judge(self, hosts: list[Any], request: Any) -> Verdict | None:
-        options = CONF.fairhop
         try:
-            demand = demand_of(request, options.security_demand)
-        except BadDemand as error:  # To ignore it would pass for having met it.
-            return Verdict([], str(error), enforced=True)
+            demand = demand_of(request, CONF.fairhop.security_demand)
+        except BadDemand as error:
+            # An existing server keeps its hints, so a refusal would leave it shelved for good.
+            if operation.of(request, self._lookups) is not Operation.BOOT:
+                raise
+            return Verdict([], str(error), enforced=True)  # To ignore it would pass for meeting it.
         if not demand:
             return None
-        facts = self._published.get(TRUST, options.facts_file, options.facts_max_age)
-        trust, newcomer = facts.hosts.get, facts.newcomer
-        trusted = [host for host in hosts if trust(host.host, newcomer) >= demand]
+        facts = self._facts()
+        trusts = [facts.hosts.get(name, facts.newcomer) for name in names_of(hosts)]
+        trusted = [host for host, trust in zip(hosts, trusts, strict=True) if trust >= demand]
         if len(trusted) == len(hosts):
             return None
-        best = 0 if trusted else max(trust(host.host, newcomer) for host in hosts)
+        best = max(trusts)
         reason = f"no host with room has earned a trust of {demand:g}; the best has {best:.3f}."
         return Verdict(trusted, reason, enforced=True)
+
+    def _facts(self) -> Trust:
+        return self._published.get(TRUST, CONF.fairhop.facts_file, CONF.fairhop.facts_max_age)

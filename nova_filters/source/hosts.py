@@ -78,6 +78,7 @@ def _as_weighed(raw: shapes.Hypervisor, tree: Tree | None) -> Hypervisor:
     return Hypervisor(
         id=raw.id,
         name=raw.hypervisor_hostname,
+        host=raw.service.host,
         address=raw.host_ip,
         version=raw.hypervisor_version,
         vcpus=raw.vcpus,

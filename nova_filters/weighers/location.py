@@ -14,6 +14,7 @@ from fairhop.policy.distance import MAX_HOPS, detours
 from fairhop.words import quoted, some
 from nova_filters.locator import Locator, Volumes
 from nova_filters.lookups import Lookups
+from nova_filters.node_names import names_of
 from nova_filters.volumes import CinderVolumes
 from nova_filters.weighers.base import PenaltyWeigher
 
@@ -46,7 +47,7 @@ class LocationWeigher(PenaltyWeigher):
         penalties = detours(hops, _crowding(hosts, request))
         if not options.location_shadow_mode:
             return penalties
-        names = [host.host for host in hosts]
+        names = names_of(hosts)
         LOG.info(
             "Shadow mode: for data at %s, would prefer %s, at %s hops (of %d candidates)",
             quoted(located.data),

@@ -10,6 +10,7 @@ import nova.conf
 
 from nova_filters.demand import demand_of
 from nova_filters.facts import TRUST
+from nova_filters.node_names import names_of
 from nova_filters.published import Published
 from nova_filters.weighers.base import PenaltyWeigher
 
@@ -31,5 +32,5 @@ class TrustWeigher(PenaltyWeigher):
         if not (demand := demand_of(request, options.security_demand)):
             return None
         facts = self._published.get(TRUST, options.facts_file, options.facts_max_age)
-        trusts = (facts.hosts.get(host.host, facts.newcomer) for host in hosts)
+        trusts = (facts.hosts.get(name, facts.newcomer) for name in names_of(hosts))
         return [demand - trust if trust < demand else 0 for trust in trusts]

@@ -3,9 +3,11 @@
 import sys
 import warnings
 from pathlib import Path
+from typing import ClassVar
 
 import fixtures
 from nova.conf import CONF
+from nova.scheduler.client.report import SchedulerReportClient
 from nova.tests.functional import integrated_helpers
 from sqlalchemy.exc import SADeprecationWarning
 
@@ -23,6 +25,7 @@ WEIGHERS = [
 class NovaTestCase(integrated_helpers.ProviderUsageBaseTestCase):
     compute_driver = "fake.MediumFakeDriver"  # 10 vCPUs and 8 GiB.
     hosts = ("c1", "c2", "c3", "c5")
+    cells: ClassVar = {}  # By host, if it is not cell1.
     filters = ()
 
     def setUp(self):
@@ -33,7 +36,7 @@ class NovaTestCase(integrated_helpers.ProviderUsageBaseTestCase):
         self.topology.write_text(LAB_TOPOLOGY.read_text())
         self.flags(topology_file=str(self.topology), group="fairhop")
         for host in self.hosts:
-            self._start_compute(host)
+            self._start_compute(host, cell_name=self.cells.get(host))
 
     def useFixture(self, fixture):
         if type(fixture).__name__ == "OSAPIFixture":
@@ -61,6 +64,88 @@ class NovaTestCase(integrated_helpers.ProviderUsageBaseTestCase):
     def _wait_for_state_change(self, server, expected_status, max_retries=120, **more):
         # Nova's own five seconds are too few on a busy machine.
         return super()._wait_for_state_change(server, expected_status, max_retries, **more)
+
+    def host_of(self, server):
+        return self.api.get_server(server["id"])["OS-EXT-SRV-ATTR:host"]
+
+    def act(self, server, action, body=None):
+        """Ask for an action, and return the server's host once Nova has ended or refused it."""
+        self.api.post_server_action(server["id"], {action: body})
+        idle = {"OS-EXT-STS:task_state": None}
+        if self._wait_for_server_parameter(server, idle, 120)["status"] == "VERIFY_RESIZE":
+            self.api.post_server_action(server["id"], {"confirmResize": None})
+            self._wait_for_state_change(server, "ACTIVE")
+            # The confirmation ends by freeing the old host, which until then counts as usage.
+            self._wait_for_assert(lambda: self._assert_no_migration_holds(server), 120)
+        return self.host_of(server)
+
+    def _assert_no_migration_holds(self, server):
+        assert not any(
+            self._get_allocations_by_server_uuid(m["uuid"]) for m in self._moves_of(server)
+        )
+
+    def _moves_of(self, server):
+        return self.api.api_get(f"/os-migrations?instance_uuid={server['id']}").body["migrations"]
+
+    def resize(self, server, flavor):
+        """The server's new host, or None if it was refused."""
+        wanted = self.api.get_flavor(flavor)["name"]
+        host = self.act(server, "resize", {"flavorRef": flavor})
+        has = self.api.get_server(server["id"])["flavor"]["original_name"]
+        return host if has == wanted else None
+
+    def shelve(self, server):
+        self._shelve_server(server)
+        self._wait_for_server_parameter(server, {"OS-EXT-SRV-ATTR:host": None}, 120)
+
+    def unshelve(self, server):
+        """The server's new host, or None if it was refused."""
+        return self.act(server, "unshelve")
+
+    def migrate(self, server):
+        return self.act(server, "migrate")
+
+    def live_migrate(self, server):
+        return self.act(server, "os-migrateLive", {"host": None, "block_migration": "auto"})
+
+    def evacuate(self, server):
+        (service,) = self.api.get_services(binary="nova-compute", host=self.host_of(server))
+        self.api.put_service(service["id"], {"forced_down": True})
+        self.act(server, "evacuate", {})
+        # Nova clears the task state before it records the new host.
+        self._wait_for_assert(lambda: self._assert_evacuated(server), 120)
+        return self.host_of(server)
+
+    def _assert_evacuated(self, server):
+        assert "done" in {each["status"] for each in self._moves_of(server)}
+
+    def rebuild(self, server):
+        image = "a2459075-d96c-40d5-893e-577ff92e721c"  # Only a new image goes to the scheduler.
+        return self.act(server, "rebuild", {"imageRef": image})
+
+    def disable(self, *hosts):
+        for host in hosts:
+            (service,) = self.api.get_services(binary="nova-compute", host=host)
+            self.api.put_service(service["id"], {"status": "disabled"})
+
+    def boot_on(self, host, flavor=None, **fields):
+        """Boot one server on a forced host, for which Nova skips the filters."""
+        request = self._build_server(flavor_id=flavor, networks="none", az=f"nova:{host}") | fields
+        return self._wait_for_state_change(self.api.post_server({"server": request}), "ACTIVE")
+
+    def offered(self):
+        """A list that grows by the number of hosts in each answer of Placement's."""
+        counts, original = [], SchedulerReportClient.get_allocation_candidates
+
+        def counting(*arguments):
+            answer = original(*arguments)
+            counts.append(len(answer[1]))
+            return answer
+
+        self.useFixture(
+            fixtures.MockPatchObject(SchedulerReportClient, "get_allocation_candidates", counting)
+        )
+        return counts
 
     def spy(self, owner, name):
         """A list that grows by each result of this function."""

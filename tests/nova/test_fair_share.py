@@ -1,4 +1,4 @@
-"""FairShareFilter, and the helper that tells a boot from a move, through every operation."""
+"""FairShareFilter, and the helper that tells the operations apart."""
 
 import threading
 from datetime import datetime, timedelta, timezone
@@ -9,8 +9,8 @@ from nova.tests.fixtures import CinderFixture
 from fairhop import facts
 from nova_filters.facts import SHARES, ProjectShare, Shares
 from nova_filters.filters import operation
+from nova_filters.filters.operation import Operation
 from tests.nova import base
-from tests.nova.base import hosts_of
 
 SIZE = 1024
 
@@ -94,43 +94,73 @@ class TestAdmission(FairShareCase):
 
 
 class TestOperations(FairShareCase):
-    def test_no_move_is_taken_for_a_boot(self):
-        server, _ = self.boot(self.flavor, count=2)
-        larger = self._create_flavor(memory_mb=2 * SIZE, vcpu=1, disk=1)
+    def sized(self, servers, vcpu=1):
+        return self._create_flavor(memory_mb=servers * SIZE, vcpu=vcpu, disk=1)
+
+    def test_each_operation_is_told_apart_and_no_move_is_refused(self):
+        server, other = self.boot(self.flavor, count=2)
         self.publish(servers=1)
-        answers = self.spy(operation, "is_boot")
+        answers = self.spy(operation, "look_up")
+        for move in (self.migrate, self.live_migrate):
+            assert self.host_of(server) != move(server)
+        assert self.host_of(server) == self.rebuild(server)
+        assert self.resize(server, self.sized(2)) is None
+        self.shelve(server)
+        assert self.unshelve(server) is None
+        self.assert_refused(count=2)
+        self.boot_on("c1", self.flavor)
+        assert self.host_of(other) != self.evacuate(other)
+        names = "MIGRATION MIGRATION REBUILD RESIZE UNSHELVE BOOT EVACUATION"
+        assert answers == [Operation[name] for name in names.split()]
 
-        def migrate():
-            self._migrate_server(server)
-            self._confirm_resize(server)
+    def test_a_resize_counts_only_its_growth(self):
+        server, _ = self.boot(self.flavor, count=2)
+        self.publish(servers=4)
+        assert self.resize(server, self.sized(4)) is None
+        (line,) = self.log_lines("FairShareFilter refuses this resize")
+        assert "to 25.0% of all memory" in line
+        assert self.resize(server, self.sized(3))
 
-        def resize():
-            self._resize_server(server, larger)
-            self._confirm_resize(server)
+    def test_a_project_past_its_share_may_shrink_or_take_what_is_not_short(self):
+        server, _ = self.boot(self.sized(3), count=2)
+        self.publish(servers=1)
+        assert self.resize(server, self.sized(2))
+        assert self.resize(server, self.sized(2, vcpu=2))
+        assert self.resize(server, self.sized(3)) is None
 
-        def unshelve():
-            self._shelve_server(server)
-            self._unshelve_server(server)
+    def test_a_resize_on_the_same_host_is_judged_alike(self):
+        self.flags(allow_resize_to_same_host=True)
+        self.disable("c2", "c3")
+        server, _ = self.boot(self.flavor, count=2)
+        self.publish(servers=3)
+        assert self.resize(server, self.sized(3)) is None
+        assert self.resize(server, self.sized(2)) == "c1"
 
-        def evacuate():
-            (host,) = hosts_of([self.api.get_server(server["id"])])
-            (service,) = self.api.get_services(binary="nova-compute", host=host)
-            self.api.put_service(service["id"], {"forced_down": True})
-            self._evacuate_server(server, expected_state="SHUTOFF")
+    def test_a_projects_only_server_may_grow(self):
+        (server,) = self.boot(self.flavor)
+        self.publish(servers=1)
+        assert self.resize(server, self.sized(3))
 
-        image = "a2459075-d96c-40d5-893e-577ff92e721c"  # Only a new image goes to the scheduler.
-        moves = (
-            migrate,
-            lambda: self._live_migrate(server),
-            resize,
-            unshelve,
-            lambda: self._rebuild_server(server, image),
-            evacuate,
-        )
-        for move in moves:
-            answers.clear()
-            move()
-            assert answers == [False], move
+    def test_an_unshelve_counts_one_whole_server_of_a_multi_create(self):
+        server, *_ = self.boot(self.flavor, count=3)
+        self.shelve(server)
+        self.publish(servers=2)
+        assert self.unshelve(server) is None
+        assert self.api.get_server(server["id"])["status"] == "SHELVED_OFFLOADED"
+        self.publish(servers=3)
+        assert self.unshelve(server)
+
+    def test_an_operation_that_cannot_be_told_is_not_refused(self):
+        server, _ = self.boot(self.flavor, count=2)
+        self.publish(servers=1)
+        self.stub_out("nova_filters.nova_db.cell_of", lambda _: 1 / 0)
+        assert self.resize(server, self.sized(2))
+        assert self.log_lines("passes every host: Nova's database could not be asked")
+
+    def test_a_hint_cannot_pass_a_boot_off_as_a_rebuild(self):
+        self.boot(self.flavor)
+        self.publish(servers=1)
+        self.boot(self.flavor, status="ERROR", _nova_check_type="rebuild")
 
     def test_a_boot_is_one_even_if_it_names_its_host_or_boots_from_a_volume(self):
         self.boot(self.flavor)

@@ -32,7 +32,7 @@ class Trusting(base.NovaTestCase):
 class TestFilter(Trusting):
     filters = ("TrustFilter",)
 
-    def test_a_demand_holds_for_boots_whatever_the_hint_and_for_no_move(self):
+    def test_a_demand_holds_for_boots_whatever_the_hint_and_refuses_no_move(self):
         flavor = self.demanding("0.8")
         servers = self.boot(flavor, count=2, data_location="east-1", security_demand="0")
         assert hosts_of(servers) == ["c3", "c3"]
@@ -40,6 +40,37 @@ class TestFilter(Trusting):
         assert refused["fault"]["message"].endswith("a trust of 0.8; the best has 0.600.")
         self._migrate_server(servers[0])
         assert hosts_of([self.api.get_server(servers[0]["id"])]) == ["c2"]
+
+    def test_a_resize_and_an_unshelve_are_held_to_the_demand(self):
+        self.flags(trust_weight_multiplier=-100, group="fairhop")
+        server = self.boot_on("c1")
+        assert self.resize(server, self.demanding("0.8")) == "c3"
+        assert self.resize(server, self.demanding("0.7")) is None
+        self.shelve(server)
+        assert self.unshelve(server) == "c3"
+        self.shelve(server)
+        self.disable("c3")
+        assert self.unshelve(server) is None
+
+    def test_moves_are_steered_to_a_trusted_host(self):
+        self.flags(trust_weight_multiplier=-100, security_demand="0.8", group="fairhop")
+        for move in (self.migrate, self.live_migrate, self.evacuate):
+            assert move(self.boot_on("c1")) == "c3"
+
+    def test_a_bad_hint_does_not_keep_a_server_shelved(self):
+        request = self._build_server(networks="none", az="nova:c1")
+        body = {"server": request, "os:scheduler_hints": {"security_demand": "high"}}
+        server = self._wait_for_state_change(self.api.post_server(body), "ACTIVE")
+        self.shelve(server)
+        assert self.unshelve(server)
+        assert self.log_lines("TrustFilter passes every host: the hint security_demand")
+
+    def test_the_trusted_host_is_found_beyond_placements_limit(self):
+        self.flags(max_placement_results=1, group="scheduler")
+        offered = self.offered()
+        assert hosts_of(self.boot(security_demand="0.8")) == ["c3"]
+        self.boot(security_demand="0.3")  # Every host meets it.
+        assert offered == [4, 1]
 
     def test_a_hint_raises_the_option_and_stale_facts_pass_every_host(self):
         self.flags(security_demand="0.55", group="fairhop")

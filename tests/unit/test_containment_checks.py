@@ -118,14 +118,20 @@ class TestCloud:
         assert rows(report, "containment")["a"]["nodes"] is None
 
     @pytest.mark.parametrize(
-        ("hosts", "enforce", "expected"),
-        [(1000, True, []), (1001, True, ["warning"]), (1001, False, ["info"])],
+        ("servers", "enforce", "short"), [(2, True, [4128]), (1, True, []), (2, False, [])]
     )
-    def test_more_hosts_than_placement_offers(self, path, hosts, enforce, expected):
-        cloud, a, _ = cloud_of(hosts)
-        save(path, quarantine(a.id, enforce=enforce))
+    def test_a_quarantine_too_small_for_its_project(self, path, servers, enforce, short):
+        cloud, a, _ = cloud_of(3)
+        for name in ("c2", "c3")[:servers]:
+            cloud.boot("large", a, cloud.hosts[name], memory_mb=10000)
+        save(path, quarantine(a.id, "c1", enforce=enforce))
         found = findings(report_of(snapshot_of(cloud), path), "openstack.containment-placement")
-        assert [finding["severity"] for finding in found] == expected
+        assert [each["evidence"]["short"]["nova"]["memory_mb"] for each in found] == short
+
+    def test_a_large_cloud_is_no_finding(self, path):
+        cloud, a, _ = cloud_of(1001)
+        save(path, quarantine(a.id))
+        assert not findings(report_of(snapshot_of(cloud), path), "openstack.containment-placement")
 
     def test_the_remedy_for_broadness_has_the_id(self, scene):
         cloud, a, _ = scene

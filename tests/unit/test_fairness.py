@@ -187,6 +187,22 @@ def test_admission(others, holds, size, count, refused):
     assert (excess(limits, {"mem": holds}, size, count) is not None) is refused
 
 
+@pytest.mark.parametrize(
+    ("holds", "before", "after", "refused"),
+    [
+        (40, 10, 20, False),  # Its growth takes it just to its share.
+        (40, 10, 21, True),
+        (70, 20, 10, False),  # It shrinks, and stays past its share.
+        (70, 20, 20, False),
+        (40, 40, 60, False),  # Its only task.
+    ],
+)
+def test_a_resize_counts_only_its_growth(holds, before, after, refused):
+    limits = Limits(WHOLE, {"mem": 40}, 0.8, frozenset(), share=0.5)
+    found = excess(limits, {"mem": holds}, {"mem": after}, replaces={"mem": before})
+    assert (found is not None) is refused
+
+
 def test_what_someone_is_starved_of_is_contended_however_little_is_used():
     limits = Limits(WHOLE, {}, 0.8, frozenset(["mem"]), share=0.5)
     assert excess(limits, {"mem": 50}, {"mem": 1}).contended == ("mem",)

@@ -1,4 +1,5 @@
 import itertools
+import random
 from collections import Counter
 
 import pytest
@@ -117,13 +118,36 @@ def test_a_clouds_pools_keep_zones_aggregates_and_special_resources_apart():
 
     nodes = [
         *(host("a"), host("b"), host("ssd"), host("gpu", VGPU=2), host("far", "west")),
-        *(host("down", up=False), host("off", enabled=False), host("m", kind=NodeKind.BARE_METAL)),
+        *(host("down", up=False), host("off", enabled=False), host("pool", kind=NodeKind.SHARED)),
+        *(host(name, kind=NodeKind.BARE_METAL, CUSTOM_GOLD=1) for name in ("m1", "m2", "m3")),
     ]
-    aggregates = [Aggregate(name="fast", hosts=("ssd",)), Aggregate(name="rack1", hosts=("a",))]
-    assert pools_of(nodes, aggregates, ["f*"]) == {
+    aggregates = [
+        Aggregate(name="fast", hosts=("ssd", "ctl2")),
+        Aggregate(name="rack1", hosts=("a",)),
+    ]
+    assert pools_of(nodes, aggregates, ["f*"], {"m1": "ctl1", "m2": "ctl1", "m3": "ctl2"}) == {
         "east": ["a", "b"],
+        "east, CUSTOM_GOLD": ["m1", "m2"],
+        "east, fast, CUSTOM_GOLD": ["m3"],
         "east, VGPU": ["gpu"],
         "east, fast": ["ssd"],
         "west": ["far"],
     }
-    assert pools_of(nodes, aggregates, ["*"])["east, rack1"] == ["a"]
+    assert pools_of(nodes, aggregates, ["*"], {})["east, rack1"] == ["a"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_nodes_out_of_reach_leave_each_tenant_a_node_and_move_nothing_else(seed):
+    names = [f"n{number}" for number in range(24)]
+    pools, gone = {"x": names[:16], "y": names[16:]}, set(random.Random(seed).sample(names, 15))
+    rules = (Rule("q", Mode.QUARANTINE, Size("2")), Rule("c", Mode.CAP, Size("2")))
+    policy = Policy(str(seed), rules)
+    whole, part = Shards(policy, pools), Shards(policy, pools, gone)
+    for members in map(set, pools.values()):
+        for tenant in "qc":
+            before, after = whole.allowed(tenant) & members, part.allowed(tenant) & members
+            assert after == before if before - gone else len(after - gone) <= 2
+            assert bool(after - gone) is bool(members - gone)
+        if len(members - gone) > 1:
+            assert not part.allowed("q") & members & part.allowed("other")
+    assert part.quarantine <= part.allowed("q")

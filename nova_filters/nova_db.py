@@ -1,0 +1,55 @@
+"""What the scheduler plugins read from Nova's databases. Call each through `Lookups`.
+
+What would bring in the OpenStack SDK is imported late, to keep the plugins light.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from nova import exception, objects
+
+__all__ = ["DATABASE", "admin_context", "build_request", "cell_of", "hosts_out_of_reach"]
+
+DATABASE = "Nova's database"
+
+
+def admin_context() -> Any:
+    from nova import context
+
+    return context.get_admin_context()
+
+
+def build_request(server: str) -> Any | None:
+    """The server's BuildRequest, which it has only until its first host is chosen."""
+    try:
+        return objects.BuildRequest.get_by_instance_uuid(admin_context(), server)
+    except exception.BuildRequestNotFound:
+        return None
+
+
+@contextlib.contextmanager
+def cell_of(server: str) -> Iterator[Any]:
+    """A context for the database of an existing server's cell."""
+    from nova import context
+
+    mapping = objects.InstanceMapping.get_by_instance_uuid(admin_context(), server)
+    with context.target_cell(admin_context(), mapping.cell_mapping) as targeted:
+        yield targeted
+
+
+def hosts_out_of_reach(request: Any) -> frozenset[str]:
+    """The hosts of the cells that the scheduler does not look in for this request.
+
+    A move is confined to the server's cell, even a disabled one, unless it may cross cells.
+    """
+    from nova.db.api import api, models
+
+    out_of_reach = models.CellMapping.disabled
+    wanted = request.requested_destination if "requested_destination" in request else None
+    if wanted and "cell" in wanted and wanted.cell and not wanted.allow_cross_cell_move:
+        out_of_reach = models.CellMapping.uuid != wanted.cell.uuid
+    # Only the names: HostMappingList would build two of Nova's objects for every host.
+    with api.context_manager.reader.using(admin_context()) as session:
+        hosts = session.query(models.HostMapping.host).join(models.HostMapping.cell_mapping)
+        return frozenset(host for (host,) in hosts.filter(out_of_reach))
