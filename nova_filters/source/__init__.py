@@ -54,13 +54,13 @@ class OpenStackSource(Source):
 
     def learn(self, args: argparse.Namespace, settings: Settings, site: Site) -> None:
         from fairhop.trust.ledger import Ledger
-        from nova_filters.api.client import Reader
+        from nova_filters.source.host_ids import HostNamingReader
         from nova_filters.source.outcomes import read_outcomes
 
         cloud, store = self.connect(args, settings), open_store(settings, writable=True)
         store.adopt(site.platform, cloud.identity)
         ledger = Ledger(store, site, settings)
-        ledger.add(read_outcomes(Reader(cloud), ledger, settings))
+        ledger.add(read_outcomes(HostNamingReader(cloud), site, ledger, settings))
         ledger.put()
 
     def connect(

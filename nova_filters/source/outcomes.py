@@ -4,17 +4,20 @@ Nova records a failed build's event as a success, and clears the server's host. 
 fails is tried on another host, so all of its events but the last are failures.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from fairhop.policy.trust import Fault, Trial
 from fairhop.settings import Settings
+from fairhop.snapshot import NODES, NodeKind, Site
 from fairhop.snapshot.reading import Reading, read_each
 from fairhop.trust.ledger import Ledger
 from nova_filters.api import shapes
 from nova_filters.api.client import COMPUTE, ApiError, Reader
 from nova_filters.source import hosts
 from nova_filters.source.failed_boots import read_creation
+from nova_filters.source.lost_races import Arrival, Groups, Rivals
 
 __all__ = ["read_outcomes"]
 
@@ -25,19 +28,45 @@ _ARRIVED = ("completed", "confirmed", "done", "finished", "reverted")
 _FAILED = ("error", "failed")
 
 
-def read_outcomes(api: Reader, ledger: Ledger, settings: Settings) -> Reading[Trial]:
-    """Two calls for each new server, and a list each of changed servers and migrations."""
-    changes = {"changes-since": f"{ledger.since:%Y-%m-%dT%H:%M:%SZ}"}
+@dataclass(frozen=True)
+class _Try:
+    trial: Trial
+    arrival: Arrival
+
+
+@dataclass(frozen=True)
+class _Changes:
+    servers: list[shapes.Server]
+    migrations: list[shapes.Migration]
+
+
+def read_outcomes(api: Reader, site: Site, ledger: Ledger, settings: Settings) -> Reading[Trial]:
+    """Two calls for each new server, one or two more if a try failed, and a few lists."""
     # A list of servers with a filter leaves out a down cell without a word.
     read: Reading[Trial] = Reading(gaps=hosts.read_services(api).gaps)
-    with read.attempt("list the servers that have changed"):
-        changed = api.each("/servers/detail", "servers", shapes.Server, all_tenants="1", **changes)
-        read.update(_builds(api, _unread(list(changed), ledger, settings), settings))
-    with read.attempt("list the migrations"):
-        for migration in api.each("/os-migrations", "migrations", shapes.Migration, **changes):
-            if trial := _migration(migration):
-                read.found[f"migration {migration.uuid}"] = trial
+    workers = settings["api_concurrency"]
+    metal = {node.name for node in site.records(NODES) if node.kind is NodeKind.BARE_METAL}
+    # A failure is recorded once and for good, so it is not judged on a part of the evidence.
+    with read.attempt("list the servers and migrations that have changed"):
+        changes = _read_changes(api, ledger.since)
+        tries = _builds(api, _unread(changes.servers, ledger, settings), metal, workers)
+        for migration in changes.migrations:
+            if moved := _migration(migration):
+                tries.found[f"migration {migration.uuid}"] = moved
+        read.gaps += tries.gaps
+        failed = [t.arrival for t in tries.found.values() if t.trial.fault is Fault.UNKNOWN]
+        if (earliest := min((each.began for each in failed), default=ledger.since)) < ledger.since:
+            changes = _read_changes(api, earliest)
+        read.update(_judged(api, tries.found, Rivals(_arrivals(changes)), workers))
     return read
+
+
+def _read_changes(api: Reader, since: datetime) -> _Changes:
+    query = {"changes-since": f"{since:%Y-%m-%dT%H:%M:%SZ}"}
+    return _Changes(
+        list(api.each("/servers/detail", "servers", shapes.Server, all_tenants="1", **query)),
+        list(api.each("/os-migrations", "migrations", shapes.Migration, **query)),
+    )
 
 
 def _unread(
@@ -54,16 +83,17 @@ def _created(server: shapes.Server) -> datetime:
     return shapes.utc(server.created)
 
 
-def _builds(api: Reader, servers: dict[str, shapes.Server], settings: Settings) -> Reading[Trial]:
+def _builds(
+    api: Reader, servers: dict[str, shapes.Server], metal: Collection[str], workers: int
+) -> Reading[_Try]:
     names = {uuid: server.name or uuid for uuid, server in servers.items()}
-    each = read_each(
-        names, lambda uuid: _build(api, servers[uuid]), "the build", settings["api_concurrency"]
-    )
-    trials = {f"build {u} {n}": t for u, its in each.found.items() for n, t in enumerate(its)}
-    return Reading(trials, each.gaps)
+    each = read_each(names, lambda uuid: _build(api, servers[uuid], metal), "the build", workers)
+    tries = {f"build {u} {n}": t for u, its in each.found.items() for n, t in enumerate(its)}
+    return Reading(tries, each.gaps)
 
 
-def _build(api: Reader, server: shapes.Server) -> list[Trial]:
+def _build(api: Reader, server: shapes.Server, metal: Collection[str]) -> list[_Try]:
+    """`metal` has the names of the bare-metal nodes."""
     if (creation := read_creation(api, server.id)) is None:
         return []
     events = [event for event in reversed(creation.events or ()) if event.event == _BUILD_EVENT]
@@ -75,29 +105,73 @@ def _build(api: Reader, server: shapes.Server) -> list[Trial]:
     elif server.fault and server.fault.message.startswith(_OUT_OF_HOSTS):
         last = Fault.UNKNOWN
     image = "volume" if isinstance(server.image, str) else server.image.id
-    return [
-        Trial(
-            host=event.host or "",
+    tries = []
+    for event in events:
+        host, fault = event.host or "", last if event is events[-1] else Fault.UNKNOWN
+        # An event names only the service, and a server only the node on which it was built.
+        if not fault and server.node and server.node in metal:
+            host = server.node
+        trial = Trial(
+            host=host,
             at=shapes.utc(event.start_time).timestamp(),
             work=server.id,
-            fault=last if event is events[-1] else Fault.UNKNOWN,
+            fault=fault,
             tenant=server.tenant_id,
             like=f"{image} {server.flavor.original_name}",
             what="build",
         )
-        for event in events
-    ]
+        # The scheduler chooses the first host and its alternates together.
+        chosen, ended = creation.start_time, event.finish_time or event.start_time
+        tries.append(_Try(trial, Arrival(server.id, host, shapes.utc(chosen), shapes.utc(ended))))
+    return tries
 
 
-def _migration(raw: shapes.Migration) -> Trial | None:
+def _migration(raw: shapes.Migration) -> _Try | None:
     """Either end may be at fault. It is the target, if the same move succeeds to another."""
-    moment = raw.updated_at or raw.created_at
-    if not (raw.uuid and raw.dest_compute and moment and raw.status in (*_ARRIVED, *_FAILED)):
+    arrival = _arrival_of(raw)
+    if not (raw.uuid and arrival and raw.status in (*_ARRIVED, *_FAILED)):
         return None
-    return Trial(
-        host=raw.dest_compute,
-        at=shapes.utc(moment).timestamp(),
+    trial = Trial(
+        host=arrival.host,
+        at=arrival.ended.timestamp(),
         work=f"{raw.instance_uuid} from {raw.source_compute}",
         fault=Fault.UNKNOWN if raw.status in _FAILED else None,
         what="migration",
     )
+    return _Try(trial, arrival)
+
+
+def _arrival_of(raw: shapes.Migration) -> Arrival | None:
+    ended = shapes.utc(raw.updated_at or raw.created_at)
+    if not (raw.dest_compute and ended):
+        return None
+    return Arrival(raw.instance_uuid, raw.dest_compute, shapes.utc(raw.created_at) or ended, ended)
+
+
+def _arrivals(changes: _Changes) -> Iterator[Arrival]:
+    for server in changes.servers:
+        ended = server.updated if server.status == "BUILD" else server.launched
+        if server.host and ended:
+            yield Arrival(server.id, server.host, _created(server), shapes.utc(ended))
+    for migration in changes.migrations:
+        if migration.status not in _FAILED and (arrival := _arrival_of(migration)):
+            yield arrival
+
+
+def _judged(api: Reader, tries: dict[str, _Try], rivals: Rivals, workers: int) -> Reading[Trial]:
+    """The trials, with each failure excused that may have been only a lost race."""
+    suspect = {
+        key: each.arrival.server
+        for key, each in tries.items()
+        if each.trial.fault is Fault.UNKNOWN and not rivals.overlap(each.arrival)
+    }
+    servers = {server: server for server in suspect.values()}
+    grouped = read_each(servers, Groups(api).may_forbid_a_host, "the group", workers)
+    unread = servers.keys() - grouped.found.keys()  # All their tries are left for the next run.
+    trials = {}
+    for key, each in tries.items():
+        if each.arrival.server not in unread:
+            is_hosts = key in suspect and not grouped.found[each.arrival.server]
+            is_excused = each.trial.fault and not is_hosts
+            trials[key] = replace(each.trial, fault=Fault.USER) if is_excused else each.trial
+    return Reading(trials, grouped.gaps)
