@@ -70,11 +70,12 @@ class NovaTestCase(integrated_helpers.ProviderUsageBaseTestCase):
 
     def act(self, server, action, body=None):
         """Ask for an action, and return the server's host once Nova has ended or refused it."""
+        before = self.api.get_server(server["id"])["status"]
         self.api.post_server_action(server["id"], {action: body})
         idle = {"OS-EXT-STS:task_state": None}
         if self._wait_for_server_parameter(server, idle, 120)["status"] == "VERIFY_RESIZE":
             self.api.post_server_action(server["id"], {"confirmResize": None})
-            self._wait_for_state_change(server, "ACTIVE")
+            self._wait_for_state_change(server, before)
             # The confirmation ends by freeing the old host, which until then counts as usage.
             self._wait_for_assert(lambda: self._assert_no_migration_holds(server), 120)
         return self.host_of(server)
