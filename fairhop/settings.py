@@ -49,8 +49,7 @@ def default_store() -> Path:
 
 def defaults(**overrides: Any) -> Settings:
     """Every installed option at its default, whatever files this machine has."""
-    options = _options().items()
-    return {n: None if o.default is None else o.type(o.default) for n, o in options} | overrides
+    return {**_convert({}, "defaults"), **overrides}
 
 
 def load(path: Path | None = None) -> Settings:
@@ -61,14 +60,13 @@ def load(path: Path | None = None) -> Settings:
 
     path = path or DEFAULT_FILE
     sections = conf_files.parse(path)
-    groups = [sections.pop(name) for name in list(sections) if name.strip().lower() == _GROUP]
+    groups = [values for name, values in sections.items() if name.strip().lower() == _GROUP]
     if not groups:
         LOG.warning("%s has no [%s] section, so the defaults apply", path, _GROUP)
-    # In fairhop's own file a name may be in any case, and an empty value means the default.
-    written = {key.lower(): values for group in groups for key, values in group.items()}
+    # In fairhop's own file a name may be in any case, and a value is taken as it is written.
+    written = {key.lower(): values[-1] for group in groups for key, values in group.items()}
     _refuse_unknown(written, str(path))
-    sections[_GROUP] = {key: values for key, values in written.items() if values[-1]}
-    return from_conf(conf_files.ConfFiles(str(path), sections, dict(list_opts())))
+    return _convert(written, str(path))
 
 
 def from_conf(conf: "ConfFiles") -> Settings:
@@ -92,6 +90,17 @@ def check_names(conf: "ConfFiles") -> None:
 
 def _options() -> dict[str, Any]:
     return {opt.dest: opt for group in plugins.load("options").values() for opt in group}
+
+
+def _convert(written: Mapping[str, str], origin: str) -> Settings:
+    settings = {}
+    for name, option in _options().items():
+        value = written.get(name) or option.default
+        try:
+            settings[name] = None if value is None else option.type(value)
+        except ValueError as error:
+            raise FairhopError(f"{origin}: [{_GROUP}] {name}: {error}") from error
+    return settings
 
 
 def _refuse_unknown(written: Collection[str], origin: str) -> None:

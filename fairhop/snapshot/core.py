@@ -55,6 +55,11 @@ class Node(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Only then is its capacity of use to anyone."""
         return bool(self.enabled) and self.up is not False
 
+    def has_room(self, resource: str, amount: int) -> bool:
+        """Whether one more workload could take so much of it."""
+        free = (self.capacity or {}).get(resource, 0) - (self.used or {}).get(resource, 0)
+        return amount <= min(free, self.max_unit.get(resource, free))
+
 
 class Tenant(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str

@@ -152,15 +152,11 @@ def _candidates(site: Site, flavor: Flavor) -> tuple[list[Any], dict[str, list[s
 def _objection(
     node: Node, hypervisor: Hypervisor | None, size: Mapping[str, int], shared: Sequence[Node]
 ) -> str | None:
-    def has_room(each: Node, resource: str) -> bool:
-        free = (each.capacity or {}).get(resource, 0) - (each.used or {}).get(resource, 0)
-        return free >= size[resource]
-
     if hypervisor is None or node.capacity is None or node.up is None:
         return "as not read"
     if not (node.enabled and node.up):
         return "as disabled or down"
-    fits = all(any(has_room(each, resource) for each in (node, *shared)) for resource in size)
+    fits = all(any(each.has_room(r, n) for each in (node, *shared)) for r, n in size.items())
     return None if fits else "for lack of room"
 
 

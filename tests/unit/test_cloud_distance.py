@@ -149,3 +149,10 @@ def test_what_cannot_be_placed_is_not_checked(cloud):
     assert (found, "c1@rbd#rbd" in unmapped, "1 server" in unplaced) == ([], True, True)
     assert far(cloud, topology_file=None)[1] == ["topology_file is not set"]
     assert "volume_places" in far(cloud, volume_places=[])[1][0]
+
+
+def test_no_host_takes_more_than_its_max_unit(explain, cloud):
+    cloud.add_flavor("wide", 17, 256)
+    cloud.add_host("c6", vcpus=32)
+    found = explain("--data-location", "east", "-f", "json", flavor="wide").json
+    assert [host["host"] for host in found["hosts"]] == ["c6"]

@@ -7,7 +7,7 @@ import nova.conf.scheduler
 import pytest
 from oslo_config import cfg
 
-from fairhop import settings
+from fairhop import conf_files, settings
 from fairhop.conf_files import UnknownReference
 from fairhop.errors import FairhopError
 from nova_filters.nova_conf import NovaConf
@@ -90,10 +90,9 @@ def test_without_nova_the_files_alone_give_the_names(write, mocker):
         assert getattr(NovaConf([path]), name) == getattr(with_nova, name)
 
 
-def test_fairhops_own_file_reads_a_line_as_nova_does(write):
-    text = "[DEFAULT]\nstate_path = /s\n[fairhop]\nfacts_file = $state_path/f\nstore = x://u:a$$b@h"
-    values = settings.load(write("f.conf", text))
-    assert (values["facts_file"], values["store"]) == ("/s/f", "x://u:a$b@h")
+def test_in_fairhops_own_file_a_dollar_sign_is_only_that(write):
+    path = write("f.conf", "[fairhop]\nstore = x://u:pa$sword@h\n")
+    assert settings.load(path)["store"] == "x://u:pa$sword@h"
     with pytest.raises(FairhopError, match=r"store: .* write \$\$") as refusal:
-        settings.load(write("f.conf", "[fairhop]\nstore = x://u:pa$sword@h\n"))
+        settings.from_conf(conf_files.read([path], dict(settings.list_opts())))
     assert "sword" not in str(refusal.value)
