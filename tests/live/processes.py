@@ -90,11 +90,12 @@ class Processes:
 
     def stop(self, *names, sig=signal.SIGTERM):
         leaders = [leader for name in names if (leader := self._find(name))]
+        members = [each for leader in leaders for each in _group_of(leader)]
         _signal_groups(leaders, sig)
         with contextlib.suppress(LabError):
-            wait_for(lambda: not any(map(is_alive, leaders)), "services to stop", timeout=5)
+            wait_for(lambda: not any(map(is_alive, members)), "services to stop", timeout=5)
         _signal_groups(leaders, signal.SIGKILL)
-        wait_for(lambda: not any(map(is_alive, leaders)), f"{names} to stop")
+        wait_for(lambda: not any(map(is_alive, members)), f"{names} to stop")
         for name in names:
             (self._run / name).unlink(missing_ok=True)
 
@@ -134,9 +135,19 @@ def _started(process):
     return process.create_time() - psutil.boot_time()
 
 
+def _group_of(leader):
+    for pid in psutil.pids():
+        with contextlib.suppress(ProcessLookupError, psutil.NoSuchProcess):
+            if os.getpgid(pid) == leader.pid:
+                yield psutil.Process(pid)
+
+
 def is_alive(process):
+    """A process shows as a zombie once its first thread ends, while the others hold its ports."""
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and (
+            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+        )
     except psutil.NoSuchProcess:
         return False
 

@@ -44,7 +44,7 @@ def test_the_role_reads_what_an_administrator_does_and_changes_nothing(
     report = fairhop("audit", "--os-cloud", "lab-reader", "--grace", "0s", "-f", "json")
     assert report.status == 0
     assert [f["subject"]["id"] for f in report.json["findings"] if f["leak"]] == [stuck]
-    conf = ("--config-file", write("f.conf", "[fairhop]\nvolume_places = @fake=west-store\n"))
+    conf = ("--config-file", write("f.conf", "[fairhop]\nvolume_places = @ceph=west-store\n"))
     assert "only to an administrator" in fairhop("snapshot", "--os-cloud", "lab-reader", *conf).out
     learnt = fairhop("trust", "--os-cloud", "lab-reader", "-f", "json")
     assert (learnt.status, learnt.json["sites"][0]["outcomes"] >= 2) == (0, True)

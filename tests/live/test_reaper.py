@@ -251,13 +251,14 @@ def test_a_volume_that_would_die_with_it_protects_a_server(operator, admin, tena
     tenant_a.delete(server)
 
 
-def test_what_only_looks_like_a_leak(operator, admin, tenant_a, write, monkeypatch):
+def test_what_only_looks_like_a_leak(operator, admin, tenant_a, write, monkeypatch, request):
     operator.take_inventories()
     resizing = tenant_a.boot("resizing", hints={"data_location": "west"})
     admin.act(resizing, "migrate")
     admin.wait_status(resizing, "VERIFY_RESIZE")
     foreign, body = str(uuid.uuid4()), admin.placement.get(f"/allocations/{resizing}").json()
     admin.placement.put(f"/allocations/{foreign}", json=body | {"consumer_generation": None})
+    request.addfinalizer(lambda: admin.placement.delete(f"/allocations/{foreign}"))
     add_narrow_clouds(admin, write, monkeypatch)
     entries = operator.journal()["entries"]
 
@@ -293,7 +294,6 @@ def test_what_only_looks_like_a_leak(operator, admin, tenant_a, write, monkeypat
             assert operator.run("reap", "--once", "--apply", "--os-cloud", "lab").status == 1
     assert operator.journal()["entries"] == entries
     assert all(allocation(admin, each) for each in (soft, restored, building, resizing, foreign))
-    admin.placement.delete(f"/allocations/{foreign}")
     admin.act(soft, "forceDelete")
     for server in (restored, building, resizing):
         admin.delete(server)
