@@ -19,9 +19,9 @@ SETUPS = {
     "capacity": Setup(ha=True),
     "fair": Setup("fair", ha=True),
     # A node's vcores stand for this whole machine. With these, a container overuses once it gets
-    # a twentieth of one core, however busy the machine is.
+    # a fiftieth of one core, however busy the machine is.
     "small-vcores": Setup(
-        ha=True, properties={"yarn.nodemanager.resource.cpu-vcores": 32 * os.cpu_count()}
+        ha=True, properties={"yarn.nodemanager.resource.cpu-vcores": 128 * os.cpu_count()}
     ),
     "stock": Setup(
         ha=True,

@@ -129,7 +129,9 @@ class Client:
             raise LabError(f"these servers will not go: {left}") from None
 
     def _ask_to_delete_all(self):
-        soft = self.compute.get("/servers?all_tenants=1&status=SOFT_DELETED").json()["servers"]
+        soft = self.compute.get("/servers?all_tenants=1&deleted=true&status=SOFT_DELETED").json()[
+            "servers"
+        ]
         for server in soft:
             self.act(server["id"], "forceDelete")
         for server in self.servers():
