@@ -6,7 +6,7 @@ from fairhop.errors import FairhopError
 from fairhop.policy.trust import parse_demand
 from nova_filters import locator
 
-__all__ = ["EXTRA_SPEC", "HINT", "BadDemand", "demand_of"]
+__all__ = ["EXTRA_SPEC", "HINT", "BadDemand", "demand_of", "flavors_demand"]
 
 EXTRA_SPEC = "fairhop:security_demand"
 HINT = "security_demand"
@@ -18,9 +18,13 @@ class BadDemand(FairhopError):
 
 def demand_of(request: Any, default: float) -> float:
     """The flavor's, else `default`. A hint may raise that, and never lower it."""
-    of_flavor, hinted = locator.extra_spec(request, EXTRA_SPEC), locator.hint(request, HINT)
-    least = default if of_flavor is None else _parsed(f"the flavor's {EXTRA_SPEC}", of_flavor)
+    least, hinted = flavors_demand(request, default), locator.hint(request, HINT)
     return least if hinted is None else max(least, _parsed(f"the hint {HINT}", hinted))
+
+
+def flavors_demand(request: Any, default: float) -> float:
+    text = locator.extra_spec(request, EXTRA_SPEC)
+    return default if text is None else _parsed(f"the flavor's {EXTRA_SPEC}", text)
 
 
 def _parsed(source: str, text: str) -> float:

@@ -9,7 +9,14 @@ from typing import Any
 
 from nova import exception, objects
 
-__all__ = ["DATABASE", "admin_context", "build_request", "cell_of", "hosts_out_of_reach"]
+__all__ = [
+    "DATABASE",
+    "admin_context",
+    "build_request",
+    "cell_of",
+    "has_cell",
+    "hosts_out_of_reach",
+]
 
 DATABASE = "Nova's database"
 
@@ -26,6 +33,15 @@ def build_request(server: str) -> Any | None:
         return objects.BuildRequest.get_by_instance_uuid(admin_context(), server)
     except exception.BuildRequestNotFound:
         return None
+
+
+def has_cell(server: str) -> bool:
+    """A server gets its cell once the scheduler has answered for it."""
+    try:
+        mapping = objects.InstanceMapping.get_by_instance_uuid(admin_context(), server)
+    except exception.InstanceMappingNotFound:
+        return False
+    return mapping.cell_mapping is not None
 
 
 @contextlib.contextmanager

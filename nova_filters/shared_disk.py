@@ -85,7 +85,8 @@ def _alike(
     disks = (
         _Disk(node, its.disk_gb, its.disk_gb - its.disk_available_least)
         for node in hosts
-        if (its := reports.get(node.id)) and its.disk_available_least is not None
+        # Full disks agree too, and so do drivers that measure nothing and report 0.
+        if (its := reports.get(node.id)) and its.disk_available_least
     )
     groups = []
     for group in _close(disks, lambda disk: disk.size, _SAME_SIZE):

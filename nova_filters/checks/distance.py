@@ -83,7 +83,8 @@ class _Hosts:
             other = ranking.nearest_first[ranking.passed[key]]
             if ranking.hops[other] > within:
                 break
-            if all(self._free[other][resource] >= amount for resource, amount in size.items()):
+            free, max_unit = self._free[other], self.nodes[other].max_unit
+            if all(n <= min(free[r], max_unit.get(r, n)) for r, n in size.items()):
                 self._free[other].subtract(size)
                 return self.nodes[other], ranking.hops[other]
             ranking.passed[key] += 1

@@ -6,7 +6,7 @@ only steered to them. A rebuild in place, and any request that cannot be judged,
 
 import abc
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -42,6 +42,7 @@ class Verdict:
     enforced: bool  # Else it is only logged.
     trial: int | None = None  # How many would conform if all its rules were enforced.
     required: bool = True  # Else even an owner's request is only steered.
+    last_resort: Collection[Any] = ()  # Of the hosts that do not conform, those to take last.
 
 
 class PolicyFilter(filters.BaseHostFilter, abc.ABC):  # type: ignore[misc]
@@ -98,16 +99,26 @@ class PolicyFilter(filters.BaseHostFilter, abc.ABC):  # type: ignore[misc]
     def _apply(self, verdict: Verdict, hosts: list[Any], request: Any) -> list[Any]:
         """The hosts that are left. The operation is looked up only if it matters."""
         if verdict.required or verdict.trial is not None:
-            asked = operation.of(request, self._lookups)
+            asked = self._operation(request)
             if asked is Operation.REBUILD:
                 return hosts
-            if asked.may_be_refused:
+            if asked and asked.may_be_refused:
                 self._report(verdict, asked, len(hosts), request.instance_uuid)
                 if verdict.required and verdict.enforced:
                     return verdict.hosts
         if verdict.enforced and 0 < len(verdict.hosts) < len(hosts):
             steering.avoid(request, set(hosts).difference(verdict.hosts), self.steering_penalty)
+        if verdict.enforced and verdict.last_resort:
+            steering.avoid(request, verdict.last_resort, self.steering_penalty)
         return hosts
+
+    def _operation(self, request: Any) -> Operation | None:
+        """None if it is unknown. To steer is safe whatever it is."""
+        try:
+            return operation.of(request, self._lookups)
+        except FairhopError as error:
+            self._log.warning("%s refuses nothing: %s", type(self).__name__, str(error))
+            return None
 
     def _report(self, verdict: Verdict, asked: Operation, candidates: int, server: str) -> None:
         name, what = type(self).__name__, asked.value

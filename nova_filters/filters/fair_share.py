@@ -16,7 +16,7 @@ from fairhop.policy import admission
 from fairhop.snapshot import Amounts
 from fairhop.units import resource_label
 from fairhop.words import percent
-from nova_filters import nova_db
+from nova_filters import locator, nova_db
 from nova_filters.facts import SHARES
 from nova_filters.filters import operation
 from nova_filters.filters.base import PolicyFilter, Verdict
@@ -27,6 +27,7 @@ from nova_filters.resources import neutral
 __all__ = ["FairShareFilter"]
 
 CONF = nova.conf.CONF
+_REBUILD_HINT = "_nova_check_type"
 
 
 class FairShareFilter(PolicyFilter):
@@ -43,6 +44,11 @@ class FairShareFilter(PolicyFilter):
         project = shares.projects.get(request.project_id, shares.newcomer)
         if project.limit is None:
             return None
+        # Nova honours this hint of its own on a boot too, and then claims nothing in Placement.
+        as_rebuild = locator.hint(request, _REBUILD_HINT) == "rebuild"
+        if as_rebuild and operation.of(request, self._lookups) is Operation.BOOT:
+            reason = f"with the hint {_REBUILD_HINT} the server would count for no share."
+            return Verdict([], reason, options.fair_share_enforce)
         holds = self._lookups.ask("Placement", _usage, request.project_id)
         limits = admission.Limits(
             capacity=shares.capacity,

@@ -47,7 +47,8 @@ def look_up(request: Any) -> Operation | None:
     """
     from nova.scheduler import utils  # Late, as it brings in the OpenStack SDK.
 
-    if nova_db.build_request(request.instance_uuid):
+    # Not by its BuildRequest: a multi-create goes by its first server, which its owner can delete.
+    if not nova_db.has_cell(request.instance_uuid):
         return Operation.BOOT
     with nova_db.cell_of(request.instance_uuid) as cell:
         server = objects.Instance.get_by_uuid(cell, request.instance_uuid, ["flavor"])
@@ -59,5 +60,6 @@ def look_up(request: Any) -> Operation | None:
         case task_states.UNSHELVING:
             return Operation.UNSHELVE
         case task_states.REBUILDING:
-            return Operation.REBUILD if utils.request_is_rebuild(request) else Operation.EVACUATION
+            in_place = utils.request_is_rebuild(request) and request.force_hosts
+            return Operation.REBUILD if in_place else Operation.EVACUATION
     return None

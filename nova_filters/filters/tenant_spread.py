@@ -5,6 +5,7 @@ from `fairhop publish`: one request's candidates would give each request a diffe
 """
 
 import functools
+import itertools
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ class _Sieve:
     def __init__(self, policy: Policy, pools: Pools, out_of_reach: frozenset[str]) -> None:
         nodes = {node for node, host in pools.services.items() if host in out_of_reach}
         self.shards = Shards(policy, pools.hosts, out_of_reach | nodes)
-        self.quarantine_size = len(self.shards.quarantine)
+        self.quarantine = self.shards.quarantine
         self._places = {name: place for place, name in enumerate(self.shards.nodes)}
         self._flags = functools.lru_cache(_REMEMBERED_PROJECTS)(self._work_out)
 
@@ -44,6 +45,9 @@ class _Sieve:
             return kept
         is_new_pool = not any(name in self._places for name in names)
         return hosts if is_new_pool or not self.confines(project) else []
+
+    def quarantined(self, hosts: list[Any], names: list[str]) -> set[Any]:
+        return set(itertools.compress(hosts, map(self.quarantine.__contains__, names)))
 
     def confines(self, project: str) -> bool:
         """A project that has no rule only avoids the quarantine, and is never refused for it."""
@@ -81,13 +85,14 @@ class TenantSpreadFilter(PolicyFilter):
         if sieve.confines(request.project_id):
             return True
         # Others are only steered, so Placement's cut matters only if the quarantine can crowd it.
-        crowd = sieve.quarantine_size and sieve.quarantine_size + request.num_instances
-        return bool(2 * crowd > CONF.scheduler.max_placement_results)
+        crowd = sieve.quarantine and len(sieve.quarantine) + request.num_instances
+        return bool(crowd and 2 * crowd > CONF.scheduler.max_placement_results)
 
     def judge(self, hosts: list[Any], request: Any) -> Verdict | None:
         if (sieves := self._current()) is None:
             return None
-        out_of_reach = self._lookups.ask(nova_db.DATABASE, nova_db.hosts_out_of_reach, request)
+        known = self._out_of_reach(request)
+        out_of_reach = known or frozenset()
         project, names, sieve = request.project_id, names_of(hosts), sieves.enforced(out_of_reach)
         kept = sieve.keep(hosts, names, project)
         tried = sieves.trial(out_of_reach).keep(hosts, names, project) if sieves.trial else kept
@@ -96,7 +101,21 @@ class TenantSpreadFilter(PolicyFilter):
             return None
         # The tenant reads this, so it says neither which rule applies nor which hosts.
         reason = "the project is limited to some of the hosts, and none of them can take this."
-        return Verdict(kept, reason, enforced=True, trial=trial, required=sieve.confines(project))
+        confined = sieve.confines(project)
+        # A capped project's move that must leave its shard still avoids the quarantine.
+        last_resort = sieve.quarantined(hosts, names).difference(kept) if confined else ()
+        required = confined and known is not None
+        return Verdict(
+            kept, reason, enforced=True, trial=trial, required=required, last_resort=last_resort
+        )
+
+    def _out_of_reach(self, request: Any) -> frozenset[str] | None:
+        """None if it is unknown. The project's hosts may then be in another cell."""
+        try:
+            return self._lookups.ask(nova_db.DATABASE, nova_db.hosts_out_of_reach, request)
+        except FairhopError as error:
+            self._log.warning("TenantSpreadFilter refuses nothing: %s", str(error))
+            return None
 
     def _current(self) -> _Sieves | None:
         policy, options = self._policy(), CONF.fairhop

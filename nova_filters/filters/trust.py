@@ -9,7 +9,7 @@ from typing import Any
 
 import nova.conf
 
-from nova_filters.demand import BadDemand, demand_of
+from nova_filters.demand import BadDemand, demand_of, flavors_demand
 from nova_filters.facts import TRUST, Trust
 from nova_filters.filters import operation
 from nova_filters.filters.base import PolicyFilter, Verdict
@@ -31,16 +31,17 @@ class TrustFilter(PolicyFilter):
         if not (demand := demand_of(request, CONF.fairhop.security_demand)):
             return False
         facts = self._facts()
-        return min(facts.hosts.values(), default=facts.newcomer) < demand
+        return min([*facts.hosts.values(), facts.newcomer]) < demand
 
     def judge(self, hosts: list[Any], request: Any) -> Verdict | None:
         try:
             demand = demand_of(request, CONF.fairhop.security_demand)
         except BadDemand as error:
             # An existing server keeps its hints, so a refusal would leave it shelved for good.
-            if operation.of(request, self._lookups) is not Operation.BOOT:
-                raise
-            return Verdict([], str(error), enforced=True)  # To ignore it would pass for meeting it.
+            if operation.of(request, self._lookups) is Operation.BOOT:
+                return Verdict([], str(error), enforced=True)  # Else it would pass for being met.
+            self._log.warning("TrustFilter ignores %s", str(error))
+            demand = flavors_demand(request, CONF.fairhop.security_demand)
         if not demand:
             return None
         facts = self._facts()

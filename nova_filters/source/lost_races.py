@@ -6,6 +6,7 @@ shows for a broken one. So this looks for the circumstances of such a failure.
 """
 
 import functools
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -15,11 +16,19 @@ from msgspec import Struct
 
 from nova_filters.api.client import COMPUTE, ApiError, Reader, path
 
-__all__ = ["Arrival", "Groups", "Rivals"]
+__all__ = ["Arrival", "Groups", "Rivals", "may_lose_claim"]
 
 _CHECKED_POLICIES = ("affinity", "anti-affinity")  # A host does not check the soft ones.
 # A resize or a rebuild moves a server's launch time, and would pass for a very long build.
 _LONGEST_ARRIVAL = timedelta(hours=1)
+_CLAIMED_ON_HOST = re.compile(
+    r"hw:(numa_|cpu_policy|mem_page_size|pmem)|pci_passthrough:|resources[\w-]*:(PCPU|VGPU)"
+)
+
+
+def may_lose_claim(extra_specs: Iterable[str]) -> bool:
+    """Whether a flavor needs what only the host claims. Placement has claimed all the rest."""
+    return any(map(_CLAIMED_ON_HOST.match, extra_specs))
 
 
 class Arrival(NamedTuple):
@@ -37,14 +46,15 @@ class Rivals:
     def __init__(self, arrivals: Iterable[Arrival]) -> None:
         self._on_host: dict[str, list[Arrival]] = defaultdict(list)
         for each in arrivals:
-            self._on_host[each.host].append(each)
+            if each.ended - each.began < _LONGEST_ARRIVAL:
+                self._on_host[each.host].append(each)
 
     def overlap(self, failed: Arrival) -> bool:
         """Whether the host was taking another server while it turned this one away."""
         return any(
             other.server != failed.server
             and other.began <= failed.ended
-            and failed.began < other.ended < failed.ended + _LONGEST_ARRIVAL
+            and failed.began < other.ended
             for other in self._on_host[failed.host]
         )
 

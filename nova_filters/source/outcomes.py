@@ -17,7 +17,7 @@ from nova_filters.api import shapes
 from nova_filters.api.client import COMPUTE, ApiError, Reader
 from nova_filters.source import hosts
 from nova_filters.source.failed_boots import read_creation
-from nova_filters.source.lost_races import Arrival, Groups, Rivals
+from nova_filters.source.lost_races import Arrival, Groups, Rivals, may_lose_claim
 
 __all__ = ["read_outcomes"]
 
@@ -32,6 +32,7 @@ _FAILED = ("error", "failed")
 class _Try:
     trial: Trial
     arrival: Arrival
+    may_lose_claim: bool = True
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,13 @@ def _build(api: Reader, server: shapes.Server, metal: Collection[str]) -> list[_
         )
         # The scheduler chooses the first host and its alternates together.
         chosen, ended = creation.start_time, event.finish_time or event.start_time
-        tries.append(_Try(trial, Arrival(server.id, host, shapes.utc(chosen), shapes.utc(ended))))
+        tries.append(
+            _Try(
+                trial,
+                Arrival(server.id, host, shapes.utc(chosen), shapes.utc(ended)),
+                may_lose_claim(server.flavor.extra_specs),
+            )
+        )
     return tries
 
 
@@ -163,7 +170,8 @@ def _judged(api: Reader, tries: dict[str, _Try], rivals: Rivals, workers: int) -
     suspect = {
         key: each.arrival.server
         for key, each in tries.items()
-        if each.trial.fault is Fault.UNKNOWN and not rivals.overlap(each.arrival)
+        if each.trial.fault is Fault.UNKNOWN
+        and not (each.may_lose_claim and rivals.overlap(each.arrival))
     }
     servers = {server: server for server in suspect.values()}
     grouped = read_each(servers, Groups(api).may_forbid_a_host, "the group", workers)

@@ -10,6 +10,7 @@ from nova_filters.facts import TRUST
 START = datetime.now(timezone.utc)
 NOW = f"{START:%Y-%m-%dT%H:%M:%S}"
 OUT_OF_HOSTS = "Exceeded maximum number of retries. Exhausted all hosts available for retrying"
+NUMA = {"hw:numa_nodes": "1"}
 BLAMED, EXCUSED = [0, 1, 0], [0, 0, 1]
 ABORTED = "Build of instance 1 aborted: Flavor's disk is too small for requested image."
 
@@ -33,11 +34,14 @@ class Nova:
         since = request.qs["changes-since"][0].upper()
         return {"servers": [each for each in self.servers if each["updated"] >= since]}
 
-    def built(self, *hosts, status="ACTIVE", fault=None, policy=None, during=(0, 0), node=None):
+    def built(
+        self, *hosts, status="ACTIVE", fault=None, policy=None, during=(0, 0), node=None, specs=NUMA
+    ):
         """`during` has the ages, in seconds, of the build's start and of its end."""
         name, (began, ended) = f"s{len(self.servers)}", map(ago, during)
         server = {"id": name, "status": status, "tenant_id": "t", "created": f"{began}Z"}
         server |= {"updated": f"{ended}Z", "OS-EXT-SRV-ATTR:hypervisor_hostname": node}
+        server["flavor"] = {"extra_specs": specs}
         server["OS-SRV-USG:launched_at"] = ended if status == "ACTIVE" else None
         server["OS-EXT-SRV-ATTR:host"] = hosts[-1] if status in ("ACTIVE", "BUILD") else None
         self.servers.append(server | ({"fault": {"message": fault}} if fault else {}))
@@ -161,6 +165,7 @@ def test_a_group_that_could_not_be_read_is_asked_for_again(nova, tally, http):
         ("c3", "ACTIVE", (61, 50), BLAMED),
         ("c1", "ACTIVE", (90, 70), BLAMED),  # The scheduler already knew of this one.
         ("c1", "ACTIVE", (40, 30), BLAMED),
+        ("c1", "ACTIVE", (86400, 10), BLAMED),  # An old server that was rebuilt.
     ],
 )
 def test_a_host_is_not_blamed_if_it_was_taking_another_server(
@@ -169,6 +174,12 @@ def test_a_host_is_not_blamed_if_it_was_taking_another_server(
     nova.built("c1", "c2", during=(60, 45))
     nova.built(host, status=status, during=during)
     assert tally()["c1"][1:] == expected[1:]
+
+
+def test_a_server_that_claims_nothing_on_the_host_loses_no_race(nova, tally):
+    nova.built("c1", "c2", during=(60, 45), specs={})
+    nova.built("c1", during=(61, 50))
+    assert tally()["c1"] == [1, 1, 0]
 
 
 def test_a_rival_is_found_however_long_the_loser_then_took(nova, tally):

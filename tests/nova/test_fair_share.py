@@ -159,8 +159,9 @@ class TestOperations(FairShareCase):
 
     def test_a_hint_cannot_pass_a_boot_off_as_a_rebuild(self):
         self.boot(self.flavor)
-        self.publish(servers=1)
-        self.boot(self.flavor, status="ERROR", _nova_check_type="rebuild")
+        self.publish(servers=9)
+        (refused,) = self.boot(self.flavor, status="ERROR", _nova_check_type="rebuild")
+        assert "would count for no share" in refused["fault"]["message"]
 
     def test_a_boot_is_one_even_if_it_names_its_host_or_boots_from_a_volume(self):
         self.boot(self.flavor)

@@ -12,6 +12,7 @@ from fairhop import facts
 from fairhop.containment import file
 from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Shards, Size
 from nova_filters.facts import POOLS, Pools
+from nova_filters.filters import operation
 from tests.nova import base
 from tests.nova.base import hosts_of
 
@@ -84,6 +85,26 @@ class TestBoots(Containing):
         self.contain(quarantine("mallory", "c3"))
         assert hosts_of(self.boot(self.whole_host, 3)) == ["c1", "c2", "c4"]
         assert hosts_of(self.boot(self.whole_host)) == ["c3"]
+
+    def test_to_delete_the_first_of_a_multi_create_frees_none_of_the_others(self):
+        self.contain(quarantine(self.project, "c3"))
+        manager = type(self.scheduler_service.manager)
+        schedule = manager._schedule
+
+        def delete_first(scheduler, ctxt, request, *arguments):
+            objects.BuildRequest.get_by_instance_uuid(ctxt, request.instance_uuid).destroy()
+            return schedule(scheduler, ctxt, request, *arguments)
+
+        self.useFixture(fixtures.MockPatchObject(manager, "_schedule", delete_first))
+        asked = self.spy(operation, "look_up")
+        assert set(hosts_of(self.boot(self.small, 3))) == {"c3"}
+        assert asked == [operation.Operation.BOOT]
+
+    def test_while_novas_database_cannot_be_asked_it_still_steers(self):
+        self.contain(quarantine(self.project, "c3"))
+        self.stub_out("nova_filters.nova_db.admin_context", lambda: 1 / 0)
+        assert self.landed(3) == {"c3"}
+        assert len(set(hosts_of(self.boot(self.whole_host, 2)))) == 2
 
     def test_a_rule_on_trial_is_logged_beside_one_that_is_enforced(self):
         cap = Rule(EVERYONE, Mode.CAP, Size("1"))
@@ -196,6 +217,13 @@ class TestOperations(Containing):
         self.stub_out("nova.scheduler.utils.claim_resources", claim_unless_taken)
         assert self.evacuate(server) in ("c2", "c4")
         assert tried == [True, False]
+
+    def test_a_move_that_must_leave_a_shard_still_avoids_it(self):
+        cap = Rule(EVERYONE, Mode.CAP, Size("1"), enforce=True)
+        (shard,) = self.contain(quarantine("mallory", "c3"), cap).allowed(self.project)
+        for host in set(self.hosts) - {shard, "c3"}:  # So Nova would choose the quarantine.
+            self.boot_on(host, self._create_flavor(memory_mb=4096, vcpu=4))
+        assert self.evacuate(self.boot_on(shard, self.small)) not in (shard, "c3")
 
     def test_anothers_moves_avoid_it_while_they_can(self):
         server = self.boot_on("c1", self.small)

@@ -63,7 +63,7 @@ class TestFilter(Trusting):
         server = self._wait_for_state_change(self.api.post_server(body), "ACTIVE")
         self.shelve(server)
         assert self.unshelve(server)
-        assert self.log_lines("TrustFilter passes every host: the hint security_demand")
+        assert self.log_lines("TrustFilter ignores the hint security_demand")
 
     def test_the_trusted_host_is_found_beyond_placements_limit(self):
         self.flags(max_placement_results=1, group="scheduler")

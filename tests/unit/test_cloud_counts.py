@@ -158,10 +158,18 @@ def test_also_from_a_saved_snapshot_and_with_a_host_down(write):
         disks(UNEVEN, [530, 1040, 1530, 2100]),
         disks([1000] * 4, [1030] * 4),
         disks([0] * 4, [30] * 4),
+        disks(UNEVEN, [POOL] * 4),
         disks([2000, 0, 0, 0], [30] * 4, age=30),
         disks([1000, 1000, 1000, 500], [1030] * 4),
     ],
-    ids=["uneven", "even", "empty", "booted since the report", "deleted since the report"],
+    ids=[
+        "uneven",
+        "even",
+        "empty",
+        "no free space",
+        "booted since the report",
+        "deleted since the report",
+    ],
 )
 def test_equal_local_disks_add_up(cloud):
     assert disk_capacity(cloud) == 4 * POOL

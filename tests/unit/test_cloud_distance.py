@@ -133,6 +133,11 @@ def test_the_suggested_moves_fit_together(cloud):
     assert command[-3:] == ["--host=c1", "--", found[0]["subject"]["id"]]
 
 
+def test_no_move_is_suggested_past_a_hosts_max_unit(cloud):
+    cloud.add_volume("x@east#p", cloud.boot("wide", cloud.a, cloud.hosts["c5"], vcpus=17))
+    assert far(cloud) == ([], [])
+
+
 def test_volumes_weigh_by_their_size(cloud):
     server = cloud.boot("both", cloud.a, cloud.hosts["c1"])
     cloud.add_volume("x@east#p", server, size_gb=10)
