@@ -90,5 +90,8 @@ def split_code(text: str) -> list[tuple[str, str | None]]:
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A hint to append to an error, or nothing."""
-    close = difflib.get_close_matches(word, list(choices), n=1)
+    choices = list(choices)
+    if paths := [repr(choice) for choice in choices if choice.endswith(f"/{word}")]:
+        return f" (did you mean {some(paths, limit=3)}?)"
+    close = difflib.get_close_matches(word, choices, n=1)
     return f" (did you mean {close[0]!r}?)" if close else ""

@@ -1,11 +1,10 @@
 """Which rack each of a cloud's hosts is in."""
 
-import contextlib
 from collections.abc import Mapping
 
 from fairhop import topology
 from fairhop.audit import Evidence, racks
-from fairhop.errors import FairhopError
+from fairhop.errors import FairhopError, Undecided
 from fairhop.settings import Settings
 from fairhop.snapshot import NODES, TENANTS, NodeKind
 from nova_filters.atlas import places_of_nodes
@@ -23,12 +22,12 @@ class RacksCheck(racks.RacksCheck):
 
     def racks(self, evidence: Evidence, settings: Settings) -> Mapping[str, str]:
         hosts = [node for node in evidence[NODES] if node.kind is NodeKind.HOST]
-        # A picture is not worth an audit. `fairhop doctor` tells what is wrong with the file.
-        with contextlib.suppress(FairhopError):
-            if not settings["topology_file"]:
-                named = rack_of_hosts(evidence[AGGREGATES])
-                return {host.id: named[host.name] for host in hosts if host.name in named}
+        if not settings["topology_file"]:
+            named = rack_of_hosts(evidence[AGGREGATES])
+            return {host.id: named[host.name] for host in hosts if host.name in named}
+        try:
             network = topology.read(settings["topology_file"]).network
-            places = places_of_nodes(network, hosts, evidence[HYPERVISORS])
-            return {node: rack for node, at in places.items() if (rack := switch_of(network, at))}
-        return {}
+        except FairhopError as error:  # A picture is not worth the rest of the audit.
+            raise Undecided(str(error)) from error
+        places = places_of_nodes(network, hosts, evidence[HYPERVISORS])
+        return {node: rack for node, at in places.items() if (rack := switch_of(network, at))}

@@ -115,19 +115,28 @@ def flavors(installation: Installation) -> Iterator[Complaint]:
             yield Complaint(Severity.WARNING, message, f"Correct its {_DEMAND}.")
 
 
+class _BadTopology(FairhopError):
+    """The file that topology_file names cannot be read."""
+
+
 def files(installation: Installation) -> Iterator[Complaint]:
     options = installation.options
     idle: dict[str, list[str]] = {}
+    unreadable = set()
     for plugin in PLUGINS:
         if installation.scheduler.loads(plugin.name):
             try:
                 _open_files(plugin, options)
             except FairhopError as error:
                 idle.setdefault(str(error), []).append(plugin.name)
+                if isinstance(error, _BadTopology):
+                    unreadable.add(str(error))
     for problem, names in idle.items():
         message = f"{some(names)} can do nothing: {problem.rstrip('.')}"
         remedy = "Mend that. Boots go on meanwhile, and the plugins reread their files."
-        yield Complaint(Severity.WARNING, message + "." * (message[-1] != "?"), remedy)
+        # A topology that cannot be read lacks every place, and one missing place is critical.
+        severity = Severity.CRITICAL if problem in unreadable else Severity.WARNING
+        yield Complaint(severity, message + "." * (message[-1] != "?"), remedy)
 
 
 def _open_files(plugin: _Plugin, options: Settings) -> None:
@@ -139,7 +148,10 @@ def _open_files(plugin: _Plugin, options: Settings) -> None:
                 f"[fairhop] {name} is a relative path, and a service starts in another folder"
             )
     if "topology_file" in plugin.files:
-        topology.read(options["topology_file"])
+        try:
+            topology.read(options["topology_file"])
+        except FairhopError as error:
+            raise _BadTopology(str(error)) from error
     # `fairhop contain` makes the file with the first rule.
     if "containment_file" in plugin.files and Path(options["containment_file"]).exists():
         containment_file.load(Path(options["containment_file"]))

@@ -31,7 +31,7 @@ _MAX_BYTES = 8 * 2**20
 
 
 class GuestsCommand(Command):
-    """List a hypervisor's guests, and record them in the store if one is named."""
+    """List a hypervisor's guests. With a store, --import or --retired, also record them."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         origin = parser.add_mutually_exclusive_group()
@@ -70,7 +70,7 @@ class GuestsCommand(Command):
             inventory = Inventory(host=socket.gethostname(), taken_at=began, guests=guests)
         inventory = msgspec.structs.replace(inventory, host=args.host or inventory.host)
         if args.saved or args.retired or settings["store"]:
-            _record(inventory, settings)
+            inventory = _record(inventory, settings)
         if command.chosen_format(args, _FORMATS) == "json":
             text = json.render(_HEADER | msgspec.to_builtins(inventory))
         else:
@@ -97,7 +97,8 @@ def _load(path: Path) -> Inventory:
     return inventory
 
 
-def _record(inventory: Inventory, settings: Settings) -> None:
+def _record(inventory: Inventory, settings: Settings) -> Inventory:
+    """Returns the host's inventory that the store then has."""
     from nova_filters.source.recollection import INVENTORY
 
     host, latest = inventory.host.lower(), datetime.now(timezone.utc) + settings["max_clock_skew"]
@@ -111,7 +112,14 @@ def _record(inventory: Inventory, settings: Settings) -> None:
     if stored and inventory.taken_at < stored.taken_at <= latest:
         kept = f"Kept the later inventory of {inventory.host}, from {stored.taken_at:{_TIME}}"
         LOG.warning("%s", printable(kept))
-        return
+        return stored
     store.memory(PLATFORM).remember(INVENTORY, {host: inventory})
-    recorded = f"{count(len(inventory.guests), 'guest')} of {inventory.host}"
-    LOG.info("%s", printable(f"Recorded {recorded} in {store.database.name}"))
+    before = f"replaces {_described(stored)}" if stored else "is the first under this name"
+    recorded = f"Recorded {_described(inventory)} in {store.database.name}. It {before}"
+    LOG.info("%s", printable(recorded))
+    return inventory
+
+
+def _described(inventory: Inventory) -> str:
+    guests = count(len(inventory.guests), "guest")
+    return f"{guests} of {inventory.host} as of {inventory.taken_at:{_TIME}}"

@@ -65,11 +65,13 @@ def _without_service(past: Recollection, hosts: Iterable[str], latest: datetime)
     served = {name for host in hosts for name in _spellings(host)}
     former = (server.host for server in past.former_servers.values() if server.host)
     in_nova = {name: host for host in former for name in _spellings(host)}
-    return [
+    found = (
         replace(inventory, host=in_nova.get(name, inventory.host))
         for name, inventory in past.inventories.items()
         if name not in served and inventory.taken_at <= latest
-    ]
+    )
+    # One host may be stored with and without its domain.
+    return list({each.host: each for each in sorted(found, key=lambda e: e.taken_at)}.values())
 
 
 def put_claims(

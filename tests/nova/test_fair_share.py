@@ -159,9 +159,23 @@ class TestOperations(FairShareCase):
 
     def test_a_hint_cannot_pass_a_boot_off_as_a_rebuild(self):
         self.boot(self.flavor)
+        self.publish(servers=1)
+        self.boot(self.flavor, status="ERROR", _nova_check_type="rebuild")
+
+    def test_nor_keep_it_from_counting(self):
+        """Nova 34 drops the hint. Nova 31 would boot the server with no allocation."""
         self.publish(servers=9)
-        (refused,) = self.boot(self.flavor, status="ERROR", _nova_check_type="rebuild")
-        assert "would count for no share" in refused["fault"]["message"]
+        request = self._build_server(flavor_id=self.flavor, networks="none")
+        body = {"server": request, "os:scheduler_hints": {"_nova_check_type": "rebuild"}}
+        server = self.api.post_server(body)
+
+        def counts_or_was_refused():
+            fault = self.api.get_server(server["id"]).get("fault", {}).get("message", "")
+            assert "count for no share" in fault or self._get_allocations_by_server_uuid(
+                server["id"]
+            )
+
+        self._wait_for_assert(counts_or_was_refused, 120)
 
     def test_a_boot_is_one_even_if_it_names_its_host_or_boots_from_a_volume(self):
         self.boot(self.flavor)

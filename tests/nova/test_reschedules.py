@@ -64,5 +64,6 @@ class TestBlame(base.NovaTestCase):
             raise exception.ComputeResourcesUnavailable(reason="no NUMA cell is free")
 
         tracker.instance_claim = lose_to_another
-        assert base.hosts_of(self.boot(**AT_C1)) == ["c2"]
+        flavor = self._create_flavor(extra_spec={"hw:cpu_policy": "shared"})
+        assert base.hosts_of(self.boot(flavor, **AT_C1)) == ["c2"]
         assert self.failures_of_c1() == (0, 1)

@@ -97,7 +97,16 @@ class TestBoots(Containing):
 
         self.useFixture(fixtures.MockPatchObject(manager, "_schedule", delete_first))
         asked = self.spy(operation, "look_up")
-        assert set(hosts_of(self.boot(self.small, 3))) == {"c3"}
+        request = self._build_server(flavor_id=self.small, networks="none") | {"min_count": 3}
+        self.api.post_server({"server": request})
+
+        def both_others_are_in_it():
+            assert [server["OS-EXT-SRV-ATTR:host"] for server in self.api.get_servers()] == [
+                "c3"
+            ] * 2
+            assert {server["status"] for server in self.api.get_servers()} == {"ACTIVE"}
+
+        self._wait_for_assert(both_others_are_in_it, 120)
         assert asked == [operation.Operation.BOOT]
 
     def test_while_novas_database_cannot_be_asked_it_still_steers(self):

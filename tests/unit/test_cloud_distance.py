@@ -138,6 +138,12 @@ def test_no_move_is_suggested_past_a_hosts_max_unit(cloud):
     assert far(cloud) == ([], [])
 
 
+def test_a_topology_that_cannot_be_read_is_named(cloud, write):
+    report = audit_of(cloud, topology_file=str(write("t.csv", b"host,rack\nc1,Z\xfcrich\n")))
+    (entry,) = (each for each in report.not_checked if each.check == "openstack.racks")
+    assert "not UTF-8" in entry.reason
+
+
 def test_volumes_weigh_by_their_size(cloud):
     server = cloud.boot("both", cloud.a, cloud.hosts["c1"])
     cloud.add_volume("x@east#p", server, size_gb=10)

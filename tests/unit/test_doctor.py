@@ -182,3 +182,9 @@ def test_a_name_in_a_value_is_replaced_as_nova_does(doctor, tmp_path):
     assert complaints(doctor(state, "topology_file = $state_path/t.yaml")) == []
     (complaint,) = complaints(doctor(state, "topology_file = $sate_path/t.yaml"))
     assert "[fairhop] topology_file: no such option sate_path" in complaint
+
+
+def test_a_topology_that_cannot_be_read_fails_it(doctor, write):
+    path = write("t.csv", b"host,rack\nc1,Z\xfcrich\n")
+    result = doctor(options=f"topology_file = {path}")
+    assert (result.status, "not UTF-8" in complaints(result)[0]) == (3, True)

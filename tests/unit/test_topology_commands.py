@@ -115,3 +115,8 @@ def test_findings(write, text, expected):
 def test_a_second_fabric_is_no_island():
     places = {"eth": Kind.ROUTER, "ib": Kind.ROUTER, "a": Kind.HOST, "b": Kind.HOST}
     assert checks.findings(Network(places, [("a", "eth"), ("b", "eth"), ("a", "ib")])) == []
+
+
+def test_a_rack_whose_name_two_sites_have_is_offered_by_its_paths(fairhop, write):
+    path = write("t.csv", "name,site,rack\na,Leeds,R1\nb,York,R1\n")
+    assert "'/Leeds/R1', '/York/R1'" in fairhop("topology", "hops", path, "R1", "a").error_line
