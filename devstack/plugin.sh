@@ -5,6 +5,7 @@
 source "$FAIRHOP_DIR/devstack/nova.sh"
 
 FAIRHOP_DATA_DIR=$DATA_DIR/fairhop
+FAIRHOP_RULES_FILE=$FAIRHOP_DATA_DIR/containment.json
 
 # This machine's name in Nova.
 function fairhop_nova_host {
@@ -35,11 +36,16 @@ regions:
 TOPOLOGY
 }
 
+function fairhop_empty_rules {
+    printf '{"format": "fairhop-containment", "version": 1, "salt": "%s", "rules": []}\n' \
+        "$(generate_hex_string 16)"
+}
+
 # fairhop_each_path FUNCTION FILE: for the [fairhop] options that Nova and the command share.
 function fairhop_each_path {
     "$1" "$2" topology_file "$FAIRHOP_TOPOLOGY_FILE"
     "$1" "$2" facts_file "$FAIRHOP_DATA_DIR/facts.json"
-    "$1" "$2" containment_file "$FAIRHOP_DATA_DIR/containment.json"
+    "$1" "$2" containment_file "$FAIRHOP_RULES_FILE"
     "$1" "$2" store "$FAIRHOP_DATA_DIR/store.db"
 }
 
@@ -81,6 +87,8 @@ function fairhop_create_files {
     mkdir -p "$FAIRHOP_DATA_DIR" "$(dirname "$FAIRHOP_TOPOLOGY_FILE")"
     FAIRHOP_STARTER=$(fairhop_starter_topology)
     [[ -e $FAIRHOP_TOPOLOGY_FILE ]] || echo "$FAIRHOP_STARTER" >"$FAIRHOP_TOPOLOGY_FILE"
+    # The scheduler warns of a rules file that is named and missing.
+    [[ -e $FAIRHOP_RULES_FILE ]] || (umask 077 && fairhop_empty_rules >"$FAIRHOP_RULES_FILE")
     sudo install -d -o "$STACK_USER" "$(dirname "$FAIRHOP_CONF")"
     touch "$FAIRHOP_CONF"
 }

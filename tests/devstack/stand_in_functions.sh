@@ -11,6 +11,7 @@ function is_service_enabled {
     for name; do [[ ,$ENABLED_SERVICES, != *,$name,* ]] || return 0; done
     return 1
 }
+function generate_hex_string { od -An -N"$1" -tx1 /dev/urandom | tr -d ' \n'; }
 function get_python_exec_prefix { echo "$DEVSTACK_VENV/bin"; }
 function run_process { ! is_service_enabled "$1" || _run_under_systemd "$@"; }
 function stop_process { $SYSTEMCTL stop "devstack@$1.service"; }

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from fairhop import settings, topology
+from fairhop.containment import file as containment_file
 from tests.devstack.driver import REAL, STAND_IN, STOCK_PASTE, Devstack
 
 STOCK = "nova.scheduler.weights.all_weighers"
@@ -78,6 +79,16 @@ def test_an_edited_topology_does_not_follow_a_renamed_host(devstack):
     devstack.topology.write_text("edited")
     devstack.run(*RENAMED)
     assert devstack.topology.read_text() == "edited"
+
+
+def test_the_rules_file_that_nova_is_given_exists_and_is_kept(devstack):
+    devstack.stack()
+    rules = Path(devstack.option("fairhop", "containment_file"))
+    assert not containment_file.load(rules).policy.rules
+    assert rules.stat().st_mode & 0o077 == 0
+    rules.write_text("edited")
+    devstack.stack()
+    assert rules.read_text() == "edited"
 
 
 def test_every_part_is_set_up_and_none_enforces(devstack):
