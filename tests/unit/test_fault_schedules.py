@@ -5,6 +5,7 @@ at the moment that it reaches the cloud.
 """
 
 import contextlib
+import itertools
 import os
 import random
 import re
@@ -124,8 +125,15 @@ class World(Rig):
             server = self.cloud.servers[subject]
             assert self.is_orphan(server), verb
             assert not server.host or server.host.up
-            assert all(event.finished for action in server.actions for event in action.events)
+            self.judge_open_deletes(server)
             self.judge_wait(server, verb)
+
+    def judge_open_deletes(self, server):
+        """One that may have died with its compute gets one more try. Any other gets none."""
+        events = (event for action in server.actions for event in action.events)
+        if still_open := list(itertools.takewhile(lambda event: not event.finished, events)):
+            assert (len(still_open), server.vm_state) == (1, "error")
+            assert self.cloud.now - still_open[0].started >= timedelta(minutes=10)
 
     def judge_wait(self, server, verb):
         """No write comes early, whatever the reaper's own clock has said."""
@@ -239,6 +247,14 @@ class World(Rig):
             self.lapsed |= {s.id for s in cloud.servers.values() if s.task_state != "deleting"}
         self.tally["late errors"] += 1
 
+    def crash_during_delete(self):
+        server = self.boot("crashed")
+        self.all.append(server)
+        if server.host.up:
+            self.asked.add(server.id)
+            self.cloud.crash_during_delete(server)
+            self.tally["crashes"] += 1
+
     def evacuate(self):
         old, new = self.cloud.hosts[self.somewhere()[0]], self.cloud.hosts["c4"]
         self.cloud.stop_host(old)
@@ -282,6 +298,7 @@ class World(Rig):
             self.step_clock: 1,
             self.fail_delete_and_much_later_err: 1,
             self.evacuate: 1,
+            self.crash_during_delete: 0.5,
         }
         for _ in range(7):
             for event in self.rng.choices(list(events), events.values(), k=3):
@@ -345,6 +362,6 @@ def test_no_live_server_is_ended_and_every_orphan_is(tmp_path, monkeypatch, capl
     print(dict(tally))
     # The schedules really reach every fault and every harmful kind of write, and an undo too.
     harmful = {"DELETE servers", "os-resetState", "PUT allocations", "PUT tags", "os-stop"}
-    faults = {"kills", "misrouted", "clock steps", "late errors", "evacuations"}
+    faults = {"kills", "misrouted", "clock steps", "late errors", "evacuations", "crashes"}
     assert all(tally[event] >= SCHEDULES // 10 for event in faults | harmful)
     assert tally["DELETE tags"]
