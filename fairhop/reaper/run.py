@@ -151,11 +151,14 @@ class Reaper:
                 raise Busy(f"{error}; this run stops") from error
             if allowance.apply and allowance.remaining < before:
                 touched.add(case.subject.id)
-        return items | self._confirm(touched, allowance)
+        for subject, item in self._confirm(touched, allowance).items():
+            is_ended = item.state is State.ENDED
+            items[subject] = item if is_ended else replace(items[subject], reason=item.reason)
+        return items
 
     def _confirm(self, subjects: set[str], allowance: Allowance) -> dict[str, Item]:
         """Give what was just ended a moment to go, so that one run can report it gone."""
-        ended: dict[str, Item] = {}
+        seen: dict[str, Item] = {}
         wait = self._settings["reap_confirm_wait"]
         deadline = self._clock.now() + wait
         for _ in range(math.ceil(wait.total_seconds())):  # Bounded, should the clock be set back.
@@ -165,8 +168,8 @@ class Reaper:
             self._clock.sleep(1)
             for case in cases:
                 if item := self._terminator.confirm(case, allowance):
-                    ended[case.subject.id] = item
-        return ended
+                    seen[case.subject.id] = item
+        return seen
 
     def _open_cases(self) -> dict[str, Case]:
         return {case.subject.id: case for case in self._store.cases.open_cases(self._target.scope)}

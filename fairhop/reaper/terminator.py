@@ -89,11 +89,11 @@ class Terminator:
         raise AssertionError("unreachable")
 
     def confirm(self, case: Case, allowance: Allowance) -> Item | None:
-        """Close the case if its subject is gone, and do nothing else."""
+        """Close the case if its subject is gone, or say what is left of it. It sends nothing."""
         seen = self._look(case, allowance)
         if isinstance(seen, Ended):
             return self._close(case, allowance, State.ENDED, seen.evidence)
-        return None
+        return self._pending(case, None, seen.reason) if isinstance(seen, Leftover) else None
 
     def _look(self, case: Case, allowance: Allowance) -> Observation:
         seen = self._target.look(case)
@@ -237,10 +237,10 @@ class Terminator:
             replace(case, escalated=True), self._entry(case, "escalated", message)
         )
 
-    def _pending(self, case: Case, finding: Finding | None, failure: str | None = None) -> Item:
+    def _pending(self, case: Case, finding: Finding | None, reason: str | None = None) -> Item:
         done = f"{case.stage}: attempt {case.attempts}" if case.attempts else f"{case.stage}: done"
         state = State.ESCALATED if case.escalated else State.PENDING
-        return _item(case, state, failure or done, finding)
+        return _item(case, state, reason or done, finding)
 
     def _entry(
         self, case: Case, event: str, message: str, detail: dict[str, Any] | None = None

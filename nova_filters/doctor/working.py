@@ -17,7 +17,7 @@ from nova_filters import cloud_topology, facts
 from nova_filters.doctor.installation import Complaint, Installation
 from nova_filters.nova_conf import OUR_FILTERS
 from nova_filters.published import Published
-from nova_filters.sections import FLAVORS, PLATFORM
+from nova_filters.sections import FLAVORS, INVENTORIES, PLATFORM
 
 __all__ = [
     "PLUGINS",
@@ -30,6 +30,7 @@ __all__ = [
 ]
 
 
+_SEND_INVENTORY = " Run `fairhop guests` on each host that has sent no recent inventory."
 _DEMAND = "fairhop:security_demand"
 
 
@@ -188,5 +189,6 @@ def credentials(installation: Installation) -> Iterator[Complaint]:
             yield Complaint(
                 Severity.WARNING,
                 f"An audit of {site.label} would be incomplete: {'; '.join(site.gaps)}.",
-                f"Mend what is named. Where a call was refused, use an administrator or {who}.",
+                f"Fix what is named. Where a call was refused, use an administrator or {who}."
+                + _SEND_INVENTORY * bool(site.gaps_in(INVENTORIES)),
             )

@@ -30,7 +30,7 @@ def put_layout(site: Site, api: Reader, settings: Settings) -> None:
     except ApiError as error:
         site.put_not_configured(FLAVORS, f"could not list the flavors: {error}")
     if not settings["volume_places"]:
-        site.put_not_configured(VOLUMES, "volumes were not read, as volume_places was not set then")
+        site.put_not_configured(VOLUMES, "volumes were not read, since volume_places was not set")
     elif (volumes := _read_volumes(api)) is None:
         site.put_not_configured(VOLUMES, _ONLY_ADMINISTRATORS)
     else:

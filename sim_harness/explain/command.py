@@ -54,7 +54,7 @@ class ExplainCommand(Command):
         if importlib.util.find_spec("nova") is None:
             raise FairhopError("explain needs nova: `pip install nova`, or fairhop's [nova] extra")
         from sim_harness.explain import nova_side
-        from sim_harness.explain.ranking import explain
+        from sim_harness.explain.ranking import explain, gaps_of
 
         settings = dict(command.read_settings(args))
         own = {"topology_file": str(args.topology)} if args.topology else {}
@@ -67,7 +67,7 @@ class ExplainCommand(Command):
         as_json = command.chosen_format(args, _FORMATS) == "json"
         text = json.render(found) if as_json else "\n\n".join(_blocks(found, args.limit)) + "\n"
         command.emit(text, args.output)
-        return Exit.INCOMPLETE if clouds[0].gaps else Exit.OK
+        return Exit.INCOMPLETE if gaps_of(clouds[0]) else Exit.OK
 
 
 def _blocks(found: "Explanation", limit: int) -> Iterator[str]:

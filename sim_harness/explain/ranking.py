@@ -17,7 +17,7 @@ from nova_filters.resources import flavor_size, local_disk_gb
 from nova_filters.sections import Aggregate, Flavor, Hypervisor
 from sim_harness.explain import nova_side
 
-__all__ = ["Explanation", "RankedHost", "explain"]
+__all__ = ["Explanation", "RankedHost", "explain", "gaps_of"]
 
 _UNKNOWN = (
     "each host's failed builds",
@@ -100,7 +100,7 @@ def explain(site: Site, flavor_name: str, data_location: str | None) -> Explanat
         left_out=left_out,
         notes=[
             *warnings,
-            *site.gaps,
+            *gaps_of(site),
             *nova_side.caveats(len(hosts), flavor),
             *_aggregate_gaps(site),
         ],
@@ -158,6 +158,11 @@ def _objection(
         return "as disabled or down"
     fits = all(any(each.has_room(r, n) for each in (node, *shared)) for r, n in size.items())
     return None if fits else "for lack of room"
+
+
+def gaps_of(site: Site) -> list[str]:
+    """What could not be read of the sections on which a placement depends."""
+    return site.gaps_in(NODES, sections.HYPERVISORS, sections.FLAVORS, sections.VOLUMES)
 
 
 def _aggregate_gaps(site: Site) -> Sequence[str]:

@@ -7,6 +7,7 @@ import msgspec
 import pytest
 
 from fairhop import snapshot
+from nova_filters.sections import INVENTORIES
 from tests.reports import findings, unchecked
 from tests.samples import LAB_TOPOLOGY, audit_of, small_cloud, snapshot_of
 
@@ -167,3 +168,11 @@ def test_no_host_takes_more_than_its_max_unit(explain, cloud):
     cloud.add_host("c6", vcpus=32)
     found = explain("--data-location", "east", "-f", "json", flavor="wide").json
     assert [host["host"] for host in found["hosts"]] == ["c6"]
+
+
+def test_a_gap_that_no_placement_depends_on_is_not_explains(fairhop, write, cloud):
+    saved = snapshot_of(cloud)
+    saved.sites[0].put(INVENTORIES, [], ["no recent guest inventory from c1"])
+    source = ("--snapshot", write("cloud.json", snapshot.dumps(saved)), "--topology", LAB_TOPOLOGY)
+    result = fairhop("explain", *source, "--flavor", "large", "--data-location", "east")
+    assert (result.status, "inventory" in result.out) == (0, False)

@@ -203,7 +203,7 @@ def test_an_allocation_that_changed_meanwhile_is_kept(rig, mocker):
 def test_a_case_stays_open_until_an_inventory_shows_the_guest_gone(rig):
     stuck(rig)
     rig.take_inventories()
-    assert rig.states(90) == {"server": "pending"}
+    assert rig.reap(90)["server"] == ("pending", "the latest inventory of c1 still shows its guest")
     rig.take_inventories()
     assert rig.reap(60) == {"server": ("ended", "record, allocation and guest are gone")}
 
