@@ -3,6 +3,7 @@
 set -euo pipefail
 
 missing=()
+bare=() # Installed without what they recommend, which is mostly more servers.
 for part in "$@"; do
     case $part in
     lab)
@@ -12,19 +13,19 @@ for part in "$@"; do
         pkg-config --exists libvirt 2>/dev/null || missing+=(libvirt-dev pkg-config gcc python3-dev)
         # Nor has uWSGI.
         command -v gcc >/dev/null || missing+=(gcc python3-dev)
-        command -v ceph-mon >/dev/null || missing+=(ceph-mon)
-        command -v ceph-mgr >/dev/null || missing+=(ceph-mgr)
-        command -v ceph-osd >/dev/null || missing+=(ceph-osd)
-        command -v rbd >/dev/null || missing+=(ceph-common python3-rados python3-rbd)
-        command -v ovn-northd >/dev/null || missing+=(ovn-central)
-        command -v ovn-controller >/dev/null || missing+=(ovn-host openvswitch-switch)
+        command -v ceph-mon >/dev/null || bare+=(ceph-mon)
+        command -v ceph-mgr >/dev/null || bare+=(ceph-mgr)
+        command -v ceph-osd >/dev/null || bare+=(ceph-osd)
+        command -v rbd >/dev/null || bare+=(ceph-common python3-rados python3-rbd)
+        command -v ovn-northd >/dev/null || bare+=(ovn-central)
+        command -v ovn-controller >/dev/null || bare+=(ovn-host openvswitch-switch)
         # Not libvirt-daemon-system: the lab's hosts have their own settings and users.
         PATH=$PATH:/usr/sbin command -v libvirtd >/dev/null ||
-            missing+=(libvirt-daemon libvirt-daemon-driver-qemu)
-        command -v virsh >/dev/null || missing+=(libvirt-clients)
-        command -v qemu-system-x86_64 >/dev/null || missing+=(qemu-system-x86)
-        command -v qemu-img >/dev/null || missing+=(qemu-utils)
-        compgen -G '/usr/lib*/*/qemu/block-rbd.so' >/dev/null || missing+=(qemu-block-extra)
+            bare+=(libvirt-daemon libvirt-daemon-driver-qemu)
+        command -v virsh >/dev/null || bare+=(libvirt-clients)
+        command -v qemu-system-x86_64 >/dev/null || bare+=(qemu-system-x86)
+        command -v qemu-img >/dev/null || bare+=(qemu-utils)
+        compgen -G '/usr/lib*/*/qemu/block-rbd.so' >/dev/null || bare+=(qemu-block-extra)
         command -v javac >/dev/null || missing+=(default-jdk-headless)
         command -v mvn >/dev/null || missing+=(maven)
         PATH=$PATH:/usr/sbin command -v krb5kdc >/dev/null || missing+=(krb5-kdc)
@@ -42,8 +43,8 @@ for part in "$@"; do
         command -v chromium chromium-browser google-chrome >/dev/null || missing+=(chromium)
         ;;
     checkers)
-        command -v promtool >/dev/null || missing+=(prometheus)
-        command -v systemd-analyze >/dev/null || missing+=(systemd)
+        command -v promtool >/dev/null || bare+=(prometheus)
+        command -v systemd-analyze >/dev/null || bare+=(systemd)
         ;;
     *)
         echo "usage: $0 [lab] [browser] [checkers]" >&2
@@ -51,10 +52,10 @@ for part in "$@"; do
         ;;
     esac
 done
-((${#missing[@]})) || exit 0
+((${#missing[@]} + ${#bare[@]})) || exit 0
 
 if ! command -v apt-get >/dev/null; then
-    echo "Install these with your package manager, then try again: ${missing[*]}" >&2
+    echo "Install these with your package manager, then try again: ${missing[*]} ${bare[*]}" >&2
     exit 1
 fi
 as_root=()
@@ -67,11 +68,11 @@ if [[ ! -e $policy ]]; then
     printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install -m 755 /dev/stdin $policy
 fi
 "${as_root[@]}" apt-get update -q
-# What these recommend is mostly more servers.
-"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qy --no-install-recommends "${missing[@]}"
+apt_install=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy)
+"${apt_install[@]}" "${missing[@]}"
+"${apt_install[@]}" --no-install-recommends "${bare[@]}"
 if [[ -d /run/systemd/system ]]; then
-    for package in "${missing[@]}"; do
+    for package in "${missing[@]}" "${bare[@]}"; do
         case $package in
         mariadb-server) "${as_root[@]}" systemctl disable mariadb ;;
         rabbitmq-server) "${as_root[@]}" systemctl disable rabbitmq-server ;;
