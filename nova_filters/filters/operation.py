@@ -4,7 +4,6 @@ import enum
 from typing import Any
 
 from nova import objects
-from nova.compute import task_states
 
 from fairhop.errors import FairhopError
 from nova_filters import nova_db
@@ -45,7 +44,8 @@ def look_up(request: Any) -> Operation | None:
     Nothing in the request alone will do: a boot can name its destination, a move keeps the count
     of its multi-create, and hints are the user's to set.
     """
-    from nova.scheduler import utils  # Late, as it brings in the OpenStack SDK.
+    from nova.compute import task_states  # Late, as these bring in the OpenStack SDK.
+    from nova.scheduler import utils
 
     # Not by its BuildRequest: a multi-create goes by its first server, which its owner can delete.
     if not nova_db.has_cell(request.instance_uuid):

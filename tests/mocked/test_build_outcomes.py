@@ -7,16 +7,10 @@ import pytest
 from fairhop import facts
 from nova_filters.facts import TRUST
 
-START = datetime.now(timezone.utc)
-NOW = f"{START:%Y-%m-%dT%H:%M:%S}"
 OUT_OF_HOSTS = "Exceeded maximum number of retries. Exhausted all hosts available for retrying"
 NUMA = {"hw:numa_nodes": "1"}
 BLAMED, EXCUSED = [0, 1, 0], [0, 0, 1]
 ABORTED = "Build of instance 1 aborted: Flavor's disk is too small for requested image."
-
-
-def ago(seconds):
-    return f"{START - timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%S}"
 
 
 class Nova:
@@ -24,11 +18,15 @@ class Nova:
 
     def __init__(self, http):
         self.http, self.servers, self.migrations = http, [], []
+        self.start = datetime.now(timezone.utc)
         changed = r"/servers/detail\?all_tenants=1&changes-since"
         http.answer("compute", changed, json=self._changed)
         http.answer(
             "compute", r"/os-migrations\?c", json=lambda *_: {"migrations": self.migrations}
         )
+
+    def ago(self, seconds):
+        return f"{self.start - timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%S}"
 
     def _changed(self, request, _context):
         since = request.qs["changes-since"][0].upper()
@@ -38,7 +36,7 @@ class Nova:
         self, *hosts, status="ACTIVE", fault=None, policy=None, during=(0, 0), node=None, specs=NUMA
     ):
         """`during` has the ages, in seconds, of the build's start and of its end."""
-        name, (began, ended) = f"s{len(self.servers)}", map(ago, during)
+        name, (began, ended) = f"s{len(self.servers)}", map(self.ago, during)
         server = {"id": name, "status": status, "tenant_id": "t", "created": f"{began}Z"}
         server |= {"updated": f"{ended}Z", "OS-EXT-SRV-ATTR:hypervisor_hostname": node}
         server["flavor"] = {"extra_specs": specs}
@@ -52,7 +50,7 @@ class Nova:
             self.http.answer("compute", f"/os-server-groups/{policy}$", json=group)
         action = {"action": "create", "request_id": "req-1", "start_time": began}
         event = {"event": "compute__do_build_and_run_instance", "start_time": began}
-        event |= {"finish_time": ago(max(during[0] - 2, during[1])), "result": "Success"}
+        event |= {"finish_time": self.ago(max(during[0] - 2, during[1])), "result": "Success"}
         events = [event | {"host": host} for host in reversed(hosts)]
         base = f"/servers/{name}/os-instance-actions"
         self.http.answer("compute", f"{base}$", json={"instanceActions": [action]})
@@ -65,7 +63,7 @@ class Nova:
         ends = {"source_compute": source, "dest_compute": target}
         self.migrations.append(
             {"uuid": f"m{len(self.migrations)}", "instance_uuid": server, "status": status}
-            | {"created_at": NOW, "updated_at": None, **ends}
+            | {"created_at": self.ago(0), "updated_at": None, **ends}
         )
 
 
