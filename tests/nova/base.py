@@ -1,5 +1,6 @@
 """Nova's API, conductor, scheduler and Placement in this process, with our plugins loaded."""
 
+import itertools
 import sys
 import warnings
 from pathlib import Path
@@ -20,6 +21,7 @@ WEIGHERS = [
     "nova_filters.weighers.LocationWeigher",
     "nova_filters.weighers.TrustWeigher",
 ]
+_FLAVOR_IDS = itertools.count(100)
 
 
 class NovaTestCase(integrated_helpers.ProviderUsageBaseTestCase):
@@ -60,6 +62,10 @@ class NovaTestCase(integrated_helpers.ProviderUsageBaseTestCase):
         answer = self.api.api_post("/servers", {"server": request, "os:scheduler_hints": hints})
         servers = self.api.get_servers(search_opts=answer.body)
         return [self._wait_for_state_change(server, status) for server in servers]
+
+    def _create_flavor(self, **fields):
+        # A boot takes the first flavor by id, and one random id in sixteen sorts before m1.tiny's.
+        return super()._create_flavor(**{"id": str(next(_FLAVOR_IDS))} | fields)
 
     def _wait_for_state_change(self, server, expected_status, max_retries=120, **more):
         # Nova's own five seconds are too few on a busy machine.
