@@ -22,6 +22,7 @@ MAVEN := mvn --batch-mode --quiet --file yarn_policies/java/pom.xml
 
 .PHONY: demo test test-oldest test-live test-labs test-libvirt test-stand-ins test-yarn test-jar
 .PHONY: test-full-yarn test-no-lab heartbeat jar reference samples lint bench lab-up lab-down clean
+.PHONY: evidence
 
 demo: $(VENV)/.base
 	$(BIN)/fairhop demo
@@ -95,6 +96,10 @@ bench: $(VENV)/.base
 	$(INSTALL) python-openstackclient playwright
 	tests/live/install-packages.sh browser
 	$(BIN)/python -m benchmarks $(ONLY)
+
+evidence: $(VENV)/.lab lab-down
+	tests/live/install-packages.sh lab
+	$(BIN)/python -m evidence $(ONLY)
 
 lab-up: $(VENV)/.lab
 	tests/live/install-packages.sh lab

@@ -2,10 +2,16 @@
 
 from pathlib import Path
 
-from docs.generate import api, checks, commands, experiments, options
+from docs.generate import api, checks, commands, evidence, experiments, options
 
 FOLDER = Path(__file__).parents[1] / "reference"
-PAGES = {"api": api, "checks": checks, "commands": commands, "options": options}
+PAGES = {
+    "api": api,
+    "checks": checks,
+    "commands": commands,
+    "evidence": evidence,
+    "options": options,
+}
 RESULTS = FOLDER / "experiments.md"
 
 if __name__ == "__main__":
