@@ -76,8 +76,15 @@ class History:
         return self._kinds[kind].current()
 
     def speed(self, node: str, kind: Kind) -> float:
-        """Return a node's relative speed, which is 1 unless it differs significantly."""
-        return self.speeds(kind).get(node, 1.0)
+        """Return a node's relative speed, which is 1 unless it differs significantly.
+
+        Reduces are few, so its speed for maps stands in until its reduces rule that out.
+        """
+        speeds = self.speeds(kind)
+        if kind is Kind.REDUCE and node not in speeds:
+            for_maps = self.speed(node, Kind.MAP)
+            return for_maps if self._kinds[kind].allows(node, for_maps) else 1.0
+        return speeds.get(node, 1.0)
 
     def usual_seconds(self, kind: Kind) -> float | None:
         """Return the mean time of the recent tasks of this kind, or None if there are none."""
@@ -100,6 +107,7 @@ class _SampleWindow:
         self._samples: deque[Sample] = deque(maxlen=max(window, 1))
         self._seconds = 0.0
         self._new = 0
+        self._fitted: dict[str, Speed] = {}
         self._speeds: dict[str, float] = {}
 
     @property
@@ -115,10 +123,17 @@ class _SampleWindow:
 
     def current(self) -> dict[str, float]:
         if self._new * _REFIT_RATIO > len(self._samples):
-            fitted = estimate(self._samples).items()
-            self._speeds = {node: speed.factor for node, speed in fitted if _differs(speed)}
+            self._fitted = estimate(self._samples)
+            self._speeds = {node: s.factor for node, s in self._fitted.items() if _differs(s)}
             self._new = 0
         return self._speeds
+
+    def allows(self, node: str, factor: float) -> bool:
+        """Return whether the last fit leaves it open that a node has this speed."""
+        if node not in self._fitted:
+            return True
+        low, high = self._fitted[node].bounds(_MIN_ERRORS)
+        return low <= factor <= high
 
 
 def _differs(speed: Speed) -> bool:

@@ -44,7 +44,11 @@ class Schedulers(TraceOnSnapshotExperiment[Parameters]):
         trials = Trials(parameters, seed, clusters.synthetic(parameters))
         return Outcome(
             claims.claims(trials),
-            [*results.tables(trials, "a synthetic load"), results.sharing(trials)],
+            [
+                *results.tables(trials, "a synthetic load"),
+                results.sharing(trials),
+                results.ceiling(trials),
+            ],
             results.plots(trials),
         )
 

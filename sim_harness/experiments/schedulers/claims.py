@@ -22,8 +22,7 @@ _GAPS = {
     "waits for a local node, and its Fair Scheduler does not.",
     "late-sooner": "The two are within a few per cent here. A backup costs only its slot in this "
     "model, and does not compete for disk or network, which flatters the 20% rule.",
-    "speed-aware-aim": "It is an aim. The gain shrinks as the load grows and the slow nodes are "
-    "needed.",
+    "speed-aware-aim": "It is an aim, and about all that the slow nodes cost: see the last table.",
 }
 # Where a claim's figure must lie if the claim does not hold.
 _QUICK_RANGES = {

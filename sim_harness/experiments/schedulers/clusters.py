@@ -38,6 +38,14 @@ class ClusterSpec:
         ]
 
 
+def as_ordinary(machines: Sequence[Machine]) -> list[Machine]:
+    """Return machines of equal size with as much computing power, and none of them slow."""
+    slow = [machine for machine in machines if machine.map_speed < 1]
+    kept = round(sum(machine.map_speed for machine in slow))
+    dropped = set(slow) - {slow[n * len(slow) // kept] for n in range(kept)}  # Evenly over racks.
+    return [replace(m, map_speed=1, reduce_speed=1) for m in machines if m not in dropped]
+
+
 def synthetic(p: Parameters, queues: Sequence[str] = ()) -> ClusterSpec:
     """Return a cluster of equal machines and equal queues."""
     names = queues or [f"queue-{n}" for n in range(p.queues)]

@@ -52,6 +52,23 @@ def sharing(trials: Trials) -> Table:
     )
 
 
+def ceiling(trials: Trials) -> Table:
+    """Return the table of what speed-aware scheduling gains, beside what the slow nodes cost."""
+    base = Case("fair+late")
+    cases = {
+        "The speed-aware scheduler, with informed LATE": Case("speed-aware+informed-late"),
+        "Exchanging the slow nodes for fewer ordinary ones, of as much power in all": base._replace(
+            has_slow_nodes=False
+        ),
+    }
+    times = trials.samples(base, "response")
+    return Table.from_rows(
+        "Response time saved, against Fair with LATE",
+        ["By", "Saved (%)"],
+        [[by, mean(100 - 100 * trials.samples(c, "response") / times)] for by, c in cases.items()],
+    )
+
+
 def plots(trials: Trials) -> list[Plot]:
     """Return the plots of response time, and of locality and lost slot time."""
     costs = {name: _COSTS[name] for name in ("Local maps (%)", "Slot time lost (%)")}

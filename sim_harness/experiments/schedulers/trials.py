@@ -12,7 +12,7 @@ import numpy as np
 from fairhop import plugins
 from sim_harness.experiments.outcomes import Samples, mean
 from sim_harness.experiments.schedulers import loads
-from sim_harness.experiments.schedulers.clusters import ClusterSpec
+from sim_harness.experiments.schedulers.clusters import ClusterSpec, as_ordinary
 from sim_harness.experiments.schedulers.parameters import Parameters
 from sim_harness.measurement import Measurement
 from sim_harness.models.hadoop import JobSpec, Machine, SimulationResult, simulate
@@ -27,6 +27,7 @@ class Case(NamedTuple):
 
     policy: str
     delay: float | None = None  # Overrides `fair_delay`.
+    has_slow_nodes: bool = True  # If not, they are exchanged for ordinary ones of as much power.
 
 
 def _metrics(result: SimulationResult) -> dict[str, float]:
@@ -83,6 +84,7 @@ class Trials:
         jobs = self._jobs or loads.synthetic(
             self.p, machines, self._cluster.leaves, random.Random(f"jobs {self._seed} {run}")
         )
+        machines = machines if case.has_slow_nodes else as_ordinary(machines)
         return self._simulate(case, run, machines, jobs, queues=self._cluster.queues)
 
     def _share(self, scheduler: str, run: int) -> tuple[float, float]:

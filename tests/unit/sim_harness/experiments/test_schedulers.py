@@ -49,6 +49,15 @@ def test_the_synthetic_load_asks_for_its_share_of_the_power():
     assert work / jobs[-1].submitted / (32 * 4 + 16 * 2) == pytest.approx(p.load, rel=0.07)
 
 
+@pytest.mark.parametrize(
+    ("share", "speed", "left"), [(1 / 3, 0.5, 40), (0, 0.5, 48), (0.1, 0.01, 43)]
+)
+def test_slow_nodes_are_exchanged_for_ordinary_ones_of_as_much_power(share, speed, left):
+    machines = clusters.synthetic(Parameters()).slowed(share, speed, random.Random(1))
+    speeds = [(each.map_speed, each.reduce_speed) for each in clusters.as_ordinary(machines)]
+    assert speeds == [(1, 1)] * left
+
+
 def test_swims_bytes_become_blocks_and_reduces():
     mib = 2**20
     trace = [SizedJob("a", 50, 138 * mib, 1536 * mib, 0), SizedJob("b", 60, 0, 0, 0)]

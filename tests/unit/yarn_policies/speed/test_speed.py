@@ -92,6 +92,16 @@ def test_history_keeps_maps_and_reduces_apart_and_forgets():
     assert history.speeds(Kind.REDUCE) == {}
 
 
+def test_a_nodes_speed_for_maps_stands_in_until_its_reduces_rule_it_out():
+    history = History(NODES)
+    for node in NODES * 20:
+        history.record(Finished("j", Kind.MAP, node, 20 if node == "n0" else 10))
+    assert history.speed("n0", Kind.REDUCE) == pytest.approx(0.5, abs=0.01)
+    for node in NODES * 20:
+        history.record(Finished("j", Kind.REDUCE, node, 10))
+    assert history.speed("n0", Kind.REDUCE) == 1
+
+
 def test_a_remote_read_is_not_held_against_a_node():
     history = History(NODES)
     for node in NODES * 20:
