@@ -192,6 +192,11 @@ def _slow_node(
     ]
     facts: dict[str, Any] = {kind.key: each._asdict() for kind, each in slow.items()}
     look = "Look at its disks, its clock and what else it runs, and fix what slows it."
+    if slow.keys() - {Kind.SPARK}:
+        look += (
+            " Until then, fairhop.mapreduce.LateSpeculator can back up the MapReduce tasks that it "
+            "holds up: see docs/guides/find-slow-nodes.md."
+        )
     speed, steps = speeds.overall(host) or 1, [Step(look, expect=_AGES_OUT, host=host)]
     if (limiting := _limiting(node)) and (advised := _advised(*limiting, speed)) < limiting[1]:
         setting = _SETTINGS[limiting[0]]

@@ -32,7 +32,8 @@ def blocks(report: StragglersReport, speeds: Table) -> Iterator[str]:
     useful = sum(task.seconds_saved != 0 for task in found)
     yield terminal.paragraph(
         f"In {count(len(report.jobs), 'job')}, the speculator {report.speculator} would back up "
-        f"{count(len(found), 'task')}, and so save time on {useful:,}. fairhop starts no backup."
+        f"{count(len(found), 'task')}, and so save time on {useful:,}. This command starts no "
+        "backup, but fairhop's jar can: see docs/guides/find-slow-nodes.md."
         if report.jobs
         else "No job could be judged."
         if report.not_checked

@@ -2,12 +2,14 @@
 
 from yarn_policies.speed.estimate import Sample, Speed, estimate
 from yarn_policies.speed.history import Finished, History, Kind
+from yarn_policies.speed.live_late import LiveLate
 from yarn_policies.speed.ratings import NodeRating, SpeedClass, rate_nodes
 from yarn_policies.speed.speculators import (
     Backup,
     InformedLate,
     Late,
     NoBackups,
+    Report,
     Running,
     Speculator,
     Stage,
@@ -22,8 +24,10 @@ __all__ = [
     "InformedLate",
     "Kind",
     "Late",
+    "LiveLate",
     "NoBackups",
     "NodeRating",
+    "Report",
     "Running",
     "Sample",
     "Speculator",

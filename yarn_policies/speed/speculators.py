@@ -10,6 +10,13 @@ from typing import ClassVar, NamedTuple
 from yarn_policies.speed.history import Finished, History, Kind
 
 
+class Report(NamedTuple):
+    """An attempt's score, so many seconds after its start."""
+
+    seconds: float
+    score: float
+
+
 class Running(NamedTuple):
     """The oldest live attempt of a task."""
 
@@ -19,6 +26,9 @@ class Running(NamedTuple):
     score: float  # Hadoop's progress, from 0 to 1. Each phase of a reduce is a third of it.
     size: float | None = None
     has_backup: bool = False
+    # Only an ApplicationMaster sees each report. The defaults mean steady progress from the start.
+    first: Report | None = Report(0, 0)  # The first in its present phase, if it has reported.
+    stalled: float = 0  # Seconds since a report last showed progress.
 
 
 class Stage(NamedTuple):
@@ -29,6 +39,7 @@ class Stage(NamedTuple):
     running: Sequence[Running]
     finished: Sequence[Finished] = ()
     waiting: int = 0  # Tasks that have not started.
+    startups: Sequence[float] = ()  # The seconds that attempts took to send their first report.
 
 
 class Backup(NamedTuple):
@@ -132,10 +143,12 @@ class Late(Speculator):
         done = self._fractions_done(stage, started)
         usual_size = self._usual_size(stage)
         rates = [
-            _weight(each.size, usual_size) * fraction / each.seconds
+            size_weight(each.size, usual_size) * fraction / each.seconds
             for each, fraction in zip(started, done, strict=True)
         ]
-        earlier = [_weight(f.size, usual_size) / f.seconds for f in stage.finished if f.seconds > 0]
+        earlier = [
+            size_weight(f.size, usual_size) / f.seconds for f in stage.finished if f.seconds > 0
+        ]
         limit = _lower_quartile(rates + earlier)
         slow = [
             Backup(each, rate, limit, _seconds_left(each.seconds, fraction))
@@ -172,13 +185,13 @@ class InformedLate(Late):
             return []
         usual_size, speeds = self._usual_size(stage), self.history.speeds(stage.kind)
         rates = [
-            _weight(each.size, usual_size) / each.seconds / speeds.get(each.node, 1)
+            size_weight(each.size, usual_size) / each.seconds / speeds.get(each.node, 1)
             for each in stage.finished
             if each.seconds > 0
         ]
         # Until a task has finished, LATE's threshold is a cautious stand-in for the usual rate.
         usual = statistics.median(rates) if rates else slow[0].threshold
-        return [b for b in slow if b.seconds_left * usual > _weight(b.of.size, usual_size)]
+        return [b for b in slow if b.seconds_left * usual > size_weight(b.of.size, usual_size)]
 
     def slow_nodes(self, kind: Kind, progress: Mapping[str, float]) -> set[str]:
         return {node for node, speed in self.history.speeds(kind).items() if speed < 1}
@@ -196,7 +209,7 @@ class InformedLate(Late):
         return statistics.median(known) if known else None
 
 
-def _weight(size: float | None, usual: float | None) -> float:
+def size_weight(size: float | None, usual: float | None) -> float:
     """Return a task's size in median tasks. A smaller one counts as 1, for its fixed costs."""
     return max(size / usual, 1) if size and usual else 1.0
 

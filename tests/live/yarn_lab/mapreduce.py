@@ -28,12 +28,13 @@ def start_history():
 def start_slow_job(user, queue):
     """A job with one map for each block of hdfs.INPUT, which outlasts any test. Gives its id."""
     options = {"mapreduce.job.queuename": queue, "mapreduce.map.memory.mb": 1024}
-    return _submit(user, options, hdfs.INPUT, f"{hdfs.URI}/out-{user}", "/", 3_600_000, 0, 1)
+    output = f"{hdfs.URI}/out-{user}"
+    return submit("Uneven", user, options, hdfs.INPUT, output, "/", 3_600_000, 0, 1)
 
 
-def _submit(user, options, *arguments):
+def submit(main, user, options, *arguments):
     defined = [f"-D{name}={value}" for name, value in options.items()]
-    words = java.client("Uneven", *defined, *arguments)
+    words = java.client(main, *defined, *arguments)
     lab.processes.run("submit", words, java.ENV | {"HADOOP_USER_NAME": user})
     return max(each["id"] for each in Client("rm1").applications() if each["user"] == user)
 
@@ -47,7 +48,8 @@ class UnevenJob:
         (folder / "in").mkdir(parents=True)
         for number, lines in enumerate([240] + [20] * 39):
             (folder / "in" / str(number)).write_text(("x" * 99 + "\n") * lines)
-        self.application = _submit("alice", {}, folder / "in", folder / "out", folder, 250, 1050, 2)
+        paths = (folder / "in", folder / "out", folder)
+        self.application = submit("Uneven", "alice", {}, *paths, 250, 1050, 2)
         self.id = self.application.replace("application", "job")
         self.large_task = f"{self.id.replace('job', 'task')}_m_000000"  # Hadoop sorts by size.
         assert self._hold(self.large_task)

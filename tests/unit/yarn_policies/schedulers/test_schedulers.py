@@ -57,7 +57,8 @@ def slots(scheduler, *jobs, **options):
 
 def test_the_schedulers_and_speculators_are_plugins():
     assert plugins.load("schedulers").keys() == {"capacity", "fair", "fifo", "speed-aware"}
-    assert plugins.load("speculators").keys() == {"hadoop", "informed-late", "late", "none"}
+    speculators = {"hadoop", "informed-late", "late", "live-late", "none"}
+    assert plugins.load("speculators").keys() == speculators
 
 
 def test_fifo_goes_by_priority_and_then_by_arrival():

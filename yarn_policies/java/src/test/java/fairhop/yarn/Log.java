@@ -6,17 +6,17 @@ import org.apache.log4j.AppenderSkeleton;
 import org.apache.log4j.Logger;
 import org.apache.log4j.spi.LoggingEvent;
 
-/** Captures what the processor logs. */
-final class Log extends AppenderSkeleton {
+/** Captures what the jar logs. */
+public final class Log extends AppenderSkeleton {
   private final List<String> lines = new CopyOnWriteArrayList<>();
   volatile Throwable lastError;
 
-  Log() {
+  public Log() {
     Logger.getLogger("fairhop").removeAllAppenders();
     Logger.getLogger("fairhop").addAppender(this);
   }
 
-  long count(String words) {
+  public long count(String words) {
     return lines.stream().filter(line -> line.contains(words)).count();
   }
 

@@ -1,0 +1,107 @@
+"""A CPU-bound MapReduce job in the full lab, on nodes that each have a CPU quota."""
+
+import contextlib
+import shlex
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from tests.live import contention
+from tests.live.processes import LabError
+from tests.live.yarn_lab import java, lab, layout, mapreduce
+from tests.live.yarn_lab.client import Client, listed
+
+LINES = 200  # For each map.
+_PERIOD = 100_000  # Microseconds.
+_USER = "root"  # Hadoop wants the staging folder, which outlasts a job, to belong to its user.
+# Stands in for the tasks' JVM, so that a task is under its node's quota from its start.
+_JAVA = """#!/bin/sh -e
+echo $$ >{folder}/"$NM_HOST"/cgroup.procs
+exec {java} "$@"
+"""
+
+
+class Attempt(NamedTuple):
+    task: str
+    host: str
+    seconds: float  # For which it held its container, until its task was done.
+    has_won: bool
+
+
+class Outcome(NamedTuple):
+    seconds: float  # From submission to the end.
+    attempts: list[Attempt]  # Those that got a container.
+    output: list[str]
+    master_log: str
+
+
+class Nodes(contextlib.ExitStack):
+    """The quotas hold for the tasks of `run`, and not for daemons or the ApplicationMaster."""
+
+    def __init__(self):
+        super().__init__()
+        self._folder = Path(self.enter_context(tempfile.TemporaryDirectory(dir=layout.STATE)))
+        for host in layout.NODES.values():
+            members = self.enter_context(contention.cgroup("cpu", {"cpu.cfs_period_us": _PERIOD}))
+            (self._folder / host).symlink_to(members.parent)
+        launcher = self._folder / "bin/java"
+        launcher.parent.mkdir()
+        paths = {"folder": self._folder, "java": Path(java.home(), "bin/java")}
+        launcher.write_text(_JAVA.format_map({k: shlex.quote(str(v)) for k, v in paths.items()}))
+        launcher.chmod(0o755)
+
+    def limit(self, host, cores):
+        (self._folder / host / "cpu.cfs_quota_us").write_text(str(round(cores * _PERIOD)))
+
+    def throttled_periods(self, host):
+        """How often the node has used up its quota so far."""
+        lines = (self._folder / host / "cpu.stat").read_text().splitlines()
+        return int(dict(map(str.split, lines))["nr_throttled"])
+
+    def run(self, settings, *, maps, hashes, reduces=0, options=()):
+        """Runs a job to its end. Each map hashes each of its lines `hashes` times."""
+        folder = Path(tempfile.mkdtemp(dir=self._folder))
+        (folder / "in").mkdir()
+        for number in range(maps):
+            text = "".join(f"{number:03} {line:03}\n" for line in range(LINES))
+            (folder / "in" / str(number)).write_text(text)
+        settings = settings | {"mapreduce.admin.user.env": f"JAVA_HOME={self._folder}"}
+        arguments = (*options, folder / "in", folder / "out", hashes, reduces)
+        application = mapreduce.submit("Hashing", _USER, settings, *arguments)
+        path = f"/ws/v1/history/mapreduce/jobs/{application.replace('application', 'job')}"
+        job = _finished(application, path)
+        logs = layout.STATE.glob(f"*/logs/{application}/*_000001/stdout")
+        parts = (folder / "out").glob("part-*")
+        return Outcome(
+            seconds=(job["finishTime"] - job["submitTime"]) / 1000,
+            attempts=list(_attempts(path)),
+            output=sorted(line for part in parts for line in part.read_text().splitlines()),
+            master_log="".join(log.read_text() for log in logs),
+        )
+
+
+def _finished(application, path):
+    def ending():
+        report = Client("rm1").application(application)
+        return report["finalStatus"] != "UNDEFINED" and report
+
+    report = lab.processes.wait_for(ending, "the job to end")
+    if report["finalStatus"] != "SUCCEEDED":
+        raise LabError(f"{application} ended as {report['finalStatus']}: {report['diagnostics']}")
+    return lab.processes.wait_for(lambda: _history(path), "the job's history")["job"]
+
+
+def _attempts(path):
+    for task in listed(_history(f"{path}/tasks"), "tasks", "task"):
+        body = _history(f"{path}/tasks/{task['id']}/attempts")
+        for each in listed(body, "taskAttempts", "taskAttempt"):
+            host = each.get("nodeHttpAddress", "").partition(":")[0]
+            if host in layout.NODES.values():
+                # The job may end before the end of an attempt that lost is recorded.
+                ends = (end for end in (each["finishTime"], task["finishTime"]) if end > 0)
+                seconds = max(min(ends) - each["startTime"], 0) / 1000
+                yield Attempt(task["id"], host, seconds, each["id"] == task["successfulAttempt"])
+
+
+def _history(path):
+    return mapreduce.get(mapreduce.HISTORY, path)

@@ -1,0 +1,155 @@
+package fairhop.mapreduce;
+
+import fairhop.mapreduce.Stage.Finished;
+import fairhop.mapreduce.Stage.Running;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Judges one stage, and knows nothing of Hadoop. This is yarn_policies.speed.LiveLate, which gives
+ * the reasons. tests/late_vectors.json keeps the two identical.
+ */
+final class Late {
+  private static final double SLOW = 1.5;
+
+  /** The tasks that deserve a backup, the most urgent first. */
+  final List<Forecast> backups = new ArrayList<>();
+  final Set<String> slowNodes = new HashSet<>();
+  /** The seconds that a task of the usual size takes, or 0 if unknown. */
+  final double usual;
+
+  private final double patience;
+  private final double usualSize;
+  private final List<Double> times = new ArrayList<>();
+  private final Map<String, Integer> votes = new HashMap<>();
+
+  static final class Forecast {
+    Running of;
+    double weight;
+    double seconds; // From its start to its end, over its weight.
+    double left;
+    boolean isWhole; // If not, it will take at least so long.
+  }
+
+  Late(Stage stage, double patience) {
+    this.patience = patience;
+    usualSize = usualSize(stage);
+    List<Forecast> forecasts = new ArrayList<>();
+    List<Double> known = new ArrayList<>();
+    List<Double> atLeast = new ArrayList<>();
+    stage.finished.forEach(each -> known.add(seconds(each)));
+    for (Running each : stage.running) {
+      Forecast forecast = forecast(each, stage.isReduce);
+      forecasts.add(forecast);
+      (forecast.isWhole ? known : atLeast).add(forecast.seconds);
+    }
+    usual = median(known, atLeast);
+    if (usual > 0) {
+      delaySilent(stage, forecasts);
+      judge(stage, forecasts);
+    }
+  }
+
+  /** Returns the score at which the present phase ends. */
+  static double phaseEnd(double score, boolean isReduce) {
+    return isReduce ? Math.min(Math.floor(3 * score) + 1, 3) / 3 : 1;
+  }
+
+  private void judge(Stage stage, List<Forecast> forecasts) {
+    stage.finished.forEach(each -> count(each.node, seconds(each)));
+    for (Forecast each : forecasts) {
+      if (each.isWhole || each.seconds > usual) {
+        count(each.of.node, each.seconds);
+      }
+    }
+    times.sort(Comparator.reverseOrder());
+    double limit = Math.max(times.get((times.size() - 1) / 4), SLOW * usual);
+    for (Forecast each : forecasts) {
+      boolean isEligible = each.of.seconds >= patience && !each.of.hasBackup;
+      if (isEligible && each.seconds >= limit && each.left > usual * each.weight) {
+        backups.add(each);
+      }
+    }
+    backups.sort(Comparator.comparingDouble(each -> -each.left));
+    votes.values().removeIf(balance -> balance <= 0);
+    slowNodes.addAll(votes.keySet());
+  }
+
+  private void count(String node, double seconds) {
+    times.add(seconds);
+    votes.merge(node, seconds >= SLOW * usual ? 1 : -1, Integer::sum);
+  }
+
+  private Forecast forecast(Running running, boolean isReduce) {
+    Forecast made = new Forecast();
+    made.of = running;
+    made.weight = weight(running.size);
+    double score = running.score;
+    double end = phaseEnd(score, isReduce);
+    double left = 0;
+    if (running.first != null && running.first.score < score && score < end) {
+      double unreported = Math.min(running.stalled, patience);
+      double watched = running.seconds - unreported - running.first.seconds;
+      if (watched > 0 && watched >= patience / 2) {
+        left = Math.max(watched * (end - score) / (score - running.first.score) - unreported, 0);
+        made.isWhole = end == 1;
+      }
+    }
+    made.seconds = (running.seconds + left) / made.weight;
+    made.left = Math.max(left, running.stalled);
+    return made;
+  }
+
+  private void delaySilent(Stage stage, List<Forecast> forecasts) {
+    if (stage.startups.isEmpty()) {
+      return;
+    }
+    List<Double> silent = new ArrayList<>();
+    stage.running.stream().filter(each -> each.first == null).forEach(e -> silent.add(e.seconds));
+    double startup = median(stage.startups, silent);
+    for (Forecast each : forecasts) {
+      if (each.of.first == null) {
+        each.left = usual + Math.max(each.of.seconds - startup, 0);
+        each.seconds = Math.max(each.seconds, each.left);
+      }
+    }
+  }
+
+  private double seconds(Finished finished) {
+    return finished.seconds / weight(finished.size);
+  }
+
+  private double weight(double size) {
+    return size > 0 ? Math.max(size / usualSize, 1) : 1;
+  }
+
+  private static double usualSize(Stage stage) {
+    List<Double> sizes = new ArrayList<>();
+    stage.finished.forEach(each -> sizes.add(each.size));
+    stage.running.forEach(each -> sizes.add(each.size));
+    sizes.removeIf(size -> size <= 0);
+    return median(sizes, Collections.emptyList());
+  }
+
+  /** Returns 0 if none is known. */
+  private static double median(List<Double> known, List<Double> atLeast) {
+    if (known.isEmpty()) {
+      return 0;
+    }
+    List<Double> values = new ArrayList<>(known);
+    double middle = medianLow(values);
+    atLeast.stream().filter(each -> each > middle).forEach(values::add);
+    return medianLow(values);
+  }
+
+  private static double medianLow(List<Double> values) {
+    Collections.sort(values);
+    return values.get((values.size() - 1) / 2);
+  }
+}

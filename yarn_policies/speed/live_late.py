@@ -1,0 +1,131 @@
+"""LATE as the jar runs it in MapReduce's ApplicationMaster.
+
+yarn_policies/java holds the same policy. tests/late_vectors.json keeps the two identical.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import median_low
+from typing import NamedTuple
+
+from yarn_policies.speed.history import History, Kind
+from yarn_policies.speed.speculators import (
+    Backup,
+    Running,
+    Speculator,
+    Stage,
+    WantedBackup,
+    size_weight,
+)
+
+_SLOW = 1.5  # Times the usual time. Less is ordinary spread.
+_LEAST_SLOTS = 10  # As in Hadoop. A small job's one slow node can hold more than a tenth of it.
+
+
+class Verdict(NamedTuple):
+    """The tasks of a stage that deserve a backup, and the nodes that should not run one."""
+
+    backups: list[Backup]
+    slow_nodes: set[str]
+
+
+class _Forecast(NamedTuple):
+    of: Running
+    weight: float
+    seconds: float  # From its start to its end, over its weight.
+    left: float
+    is_whole: bool  # If not, it will take at least so long.
+
+
+class LiveLate(Speculator):
+    """LATE for real tasks, which start slowly, report now and then, and have unequal phases.
+
+    A task is backed up if it is in the slowest quarter, will take 1.5 times the usual time for its
+    size, and has longer left than a new attempt would take. Its rate is measured between its own
+    reports, and within one phase. A node is slow if most of its attempts in the stage are.
+    """
+
+    cap = 0.1
+
+    def __init__(self, history: History, *, patience: float = 12) -> None:
+        """The default is two of Hadoop's intervals between reports."""
+        super().__init__(history, patience=patience)
+
+    def slots(self, total: int) -> float:
+        return max(super().slots(total), _LEAST_SLOTS)
+
+    def backups(self, stage: Stage) -> list[Backup]:
+        return self.judge(stage).backups
+
+    def review(self, stages: Iterable[Stage]) -> list[WantedBackup]:
+        verdicts = [self.judge(stage) for stage in stages if not stage.waiting]
+        found = [(backup, each.slow_nodes) for each in verdicts for backup in each.backups]
+        found.sort(key=lambda pair: -pair[0].seconds_left)
+        return [WantedBackup(backup.of, slow_nodes) for backup, slow_nodes in found]
+
+    def judge(self, stage: Stage) -> Verdict:
+        """Return the stage's backups, the most urgent first, and its slow nodes."""
+        sizes = [each.size for each in stage.finished] + [each.size for each in stage.running]
+        size = _median([each for each in sizes if each])
+        times = [
+            (each.node, each.seconds / size_weight(each.size, size)) for each in stage.finished
+        ]
+        forecasts = [self._forecast(each, stage.kind, size) for each in stage.running]
+        usual = _median(
+            [seconds for _, seconds in times] + [f.seconds for f in forecasts if f.is_whole],
+            at_least=[f.seconds for f in forecasts if not f.is_whole],
+        )
+        if not usual:
+            return Verdict([], set())
+        silent = [each.seconds for each in stage.running if not each.first]
+        if (startup := _median(stage.startups, at_least=silent)) is not None:
+            forecasts = [f if f.of.first else _delayed(f, usual, startup) for f in forecasts]
+        times += [(f.of.node, f.seconds) for f in forecasts if f.is_whole or f.seconds > usual]
+        slowest_first = sorted((seconds for _, seconds in times), reverse=True)
+        limit = max(slowest_first[(len(times) - 1) // 4], _SLOW * usual)
+        backups = [
+            Backup(f.of, 1 / f.seconds, 1 / limit, f.left)
+            for f in forecasts
+            if f.of.seconds >= self.patience and not f.of.has_backup
+            if f.seconds >= limit and f.left > usual * f.weight
+        ]
+        backups.sort(key=lambda backup: -backup.seconds_left)
+        return Verdict(backups, _slow_nodes(times, _SLOW * usual))
+
+    def _forecast(self, running: Running, kind: Kind, usual_size: float | None) -> _Forecast:
+        """Forecast the present phase only, since one phase says nothing of the next one's length."""
+        weight, first, score = size_weight(running.size, usual_size), running.first, running.score
+        end = min(math.floor(3 * score) + 1, 3) / 3 if kind is Kind.REDUCE else 1
+        left, is_whole = 0.0, False
+        if first and first.score < score < end:
+            # A report may be on its way. A longer silence lowers the rate.
+            unreported = min(running.stalled, self.patience)
+            watched = running.seconds - unreported - first.seconds
+            if watched > 0 and watched >= self.patience / 2:
+                left = max(watched * (end - score) / (score - first.score) - unreported, 0)
+                is_whole = end == 1
+        # A task that hangs near its end is taken to hang as long again.
+        seconds = (running.seconds + left) / weight
+        return _Forecast(running, weight, seconds, max(left, running.stalled), is_whole)
+
+
+def _delayed(forecast: _Forecast, usual: float, startup: float) -> _Forecast:
+    """An attempt that has not reported loses only the time by which its report is overdue."""
+    seconds = usual + max(forecast.of.seconds - startup, 0)
+    return forecast._replace(seconds=max(forecast.seconds, seconds), left=seconds)
+
+
+def _median(known: Sequence[float], at_least: Sequence[float] = ()) -> float | None:
+    """The quickest are known first, so lower bounds that are already above their median count."""
+    if not known:
+        return None
+    middle = median_low(known)
+    return median_low([*known, *(each for each in at_least if each > middle)])
+
+
+def _slow_nodes(times: Iterable[tuple[str, float]], limit: float) -> set[str]:
+    votes: dict[str, int] = defaultdict(int)
+    for node, seconds in times:
+        votes[node] += 1 if seconds >= limit else -1
+    return {node for node, balance in votes.items() if balance > 0}
