@@ -94,7 +94,7 @@ class LiveLate(Speculator):
         return Verdict(backups, _slow_nodes(times, _SLOW * usual))
 
     def _forecast(self, running: Running, kind: Kind, usual_size: float | None) -> _Forecast:
-        """Forecast the present phase only, since one phase says nothing of the next one's length."""
+        """Forecast the present phase only, as it says nothing of the next one's length."""
         weight, first, score = size_weight(running.size, usual_size), running.first, running.score
         end = min(math.floor(3 * score) + 1, 3) / 3 if kind is Kind.REDUCE else 1
         left, is_whole = 0.0, False

@@ -20,7 +20,7 @@ def setup(base=None):
 
 
 @contextlib.contextmanager
-def running():
+def running(chosen=None):
     """In place of any YARN lab. The calling thread is in the namespace meanwhile."""
     lab.down()
     java.install()  # While Maven can still reach its repository.
@@ -31,6 +31,6 @@ def running():
             net.run("hadoop", "ip", "address", "add", host, "dev", "lo", check=True)
         net.move_in("hadoop")
         net.callback(lab.down)
-        lab.up(setup())
+        lab.up(chosen or setup())
         side_by_side(mapreduce.start_history, hdfs.start)
         yield

@@ -1,6 +1,7 @@
 """A CPU-bound MapReduce job in the full lab, on nodes that each have a CPU quota."""
 
 import contextlib
+import hashlib
 import shlex
 import tempfile
 from pathlib import Path
@@ -8,10 +9,12 @@ from typing import NamedTuple
 
 from tests.live import contention
 from tests.live.processes import LabError
-from tests.live.yarn_lab import java, lab, layout, mapreduce
+from tests.live.yarn_lab import config, java, lab, layout, mapreduce
 from tests.live.yarn_lab.client import Client, listed
 
-LINES = 200  # For each map.
+LATE = {"yarn.app.mapreduce.am.job.speculator.class": "fairhop.mapreduce.LateSpeculator"}
+
+_LINES = 200  # For each map.
 _PERIOD = 100_000  # Microseconds.
 _USER = "root"  # Hadoop wants the staging folder, which outlasts a job, to belong to its user.
 # Stands in for the tasks' JVM, so that a task is under its node's quota from its start.
@@ -31,8 +34,12 @@ class Attempt(NamedTuple):
 class Outcome(NamedTuple):
     seconds: float  # From submission to the end.
     attempts: list[Attempt]  # Those that got a container.
-    output: list[str]
     master_log: str
+
+
+def setup():
+    """The full lab without Hadoop's cgroups, under which each node starts one more JVM a job."""
+    return config.Setup(properties=mapreduce.SHUFFLE, mapred=mapreduce.site())
 
 
 class Nodes(contextlib.ExitStack):
@@ -63,7 +70,7 @@ class Nodes(contextlib.ExitStack):
         folder = Path(tempfile.mkdtemp(dir=self._folder))
         (folder / "in").mkdir()
         for number in range(maps):
-            text = "".join(f"{number:03} {line:03}\n" for line in range(LINES))
+            text = "".join(f"{number:03} {line:03}\n" for line in range(_LINES))
             (folder / "in" / str(number)).write_text(text)
         settings = settings | {"mapreduce.admin.user.env": f"JAVA_HOME={self._folder}"}
         arguments = (*options, folder / "in", folder / "out", hashes, reduces)
@@ -71,11 +78,10 @@ class Nodes(contextlib.ExitStack):
         path = f"/ws/v1/history/mapreduce/jobs/{application.replace('application', 'job')}"
         job = _finished(application, path)
         logs = layout.STATE.glob(f"*/logs/{application}/*_000001/stdout")
-        parts = (folder / "out").glob("part-*")
+        _check_output(folder, hashes)
         return Outcome(
             seconds=(job["finishTime"] - job["submitTime"]) / 1000,
             attempts=list(_attempts(path)),
-            output=sorted(line for part in parts for line in part.read_text().splitlines()),
             master_log="".join(log.read_text() for log in logs),
         )
 
@@ -89,6 +95,20 @@ def _finished(application, path):
     if report["finalStatus"] != "SUCCEEDED":
         raise LabError(f"{application} ended as {report['finalStatus']}: {report['diagnostics']}")
     return lab.processes.wait_for(lambda: _history(path), "the job's history")["job"]
+
+
+def _check_output(folder, hashes):
+    """Each line must be there once, whichever attempts ran. The first one's hash is checked."""
+
+    def lines(pattern):
+        return sorted(line for f in folder.glob(pattern) for line in f.read_text().splitlines())
+
+    given, written = lines("in/*"), [line.split("\t") for line in lines("out/part-*")]
+    digest = given[0].encode()
+    for _ in range(1 + hashes):
+        digest = hashlib.md5(digest, usedforsecurity=False).digest()
+    if [line for line, _ in written] != given or written[0][1] != digest.hex():
+        raise LabError("the job's output is wrong")
 
 
 def _attempts(path):

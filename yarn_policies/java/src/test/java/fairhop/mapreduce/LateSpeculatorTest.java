@@ -249,12 +249,13 @@ public class LateSpeculatorTest {
 
   @Test
   public void tasksFromBeforeARestartShowWhatIsUsual() throws Exception {
-    master.begin().place(HOSTS);
+    master = Master.recovering(4, 1).begin();
+    master.place(HOSTS);
     for (int task = 0; task < 3; task++) {
       master.at(100).finish(master.map(task, 0));
     }
     master.stop();
-    master = new Master(4, 0, 2).at(200).begin();
+    master = Master.recovering(4, 2).at(200).begin();
     assertEquals(1, master.waiting());
     master.place(SLOW);
     TaskAttemptId again = master.map(3, 1000);

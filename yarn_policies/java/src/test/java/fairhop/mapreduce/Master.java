@@ -47,6 +47,7 @@ final class Master extends MRApp {
   private static final long EPOCH = 1_000_000;
   private static final Set<TaskAttemptState> ENDING =
       EnumSet.of(TaskAttemptState.KILLED, TaskAttemptState.FAILED);
+  private static int folders; // One that has ended may still be clearing its own.
 
   final Configuration conf = new Configuration();
   Job job;
@@ -54,23 +55,27 @@ final class Master extends MRApp {
   private final Deque<TaskAttemptId> waiting = new ConcurrentLinkedDeque<>();
   private final ControlledClock clock;
   private int containers;
+  private boolean writesHistory;
 
   Master(int maps, int reduces) {
-    this(maps, reduces, 1);
+    this(maps, reduces, "late-" + ++folders, 1, new ControlledClock());
   }
 
-  Master(int maps, int reduces, int startCount) {
-    this(maps, reduces, startCount, new ControlledClock());
+  /** One that writes its history, from which the next start recovers. */
+  static Master recovering(int maps, int startCount) {
+    Master made = new Master(maps, 0, "late", startCount, new ControlledClock());
+    made.writesHistory = true;
+    return made;
   }
 
-  private Master(int maps, int reduces, int startCount, ControlledClock clock) {
-    super(maps, reduces, false, "late", startCount == 1, startCount, clock, null);
+  private Master(int maps, int reduces, String folder, int startCount, ControlledClock clock) {
+    super(maps, reduces, false, folder, startCount == 1, startCount, clock, null);
     this.clock = clock;
     conf.set(MRJobConfig.MR_AM_JOB_SPECULATOR, "fairhop.mapreduce.LateSpeculator");
     conf.setInt(MRJobConfig.SPECULATIVE_RETRY_AFTER_NO_SPECULATE, Integer.MAX_VALUE);
     conf.setBoolean("mapred.mapper.new-api", true);
     conf.setBoolean("mapred.reducer.new-api", true);
-    conf.set("mapreduce.output.fileoutputformat.outputdir", "target/late/out");
+    conf.set("mapreduce.output.fileoutputformat.outputdir", "target/" + folder + "/out");
     at(0);
   }
 
@@ -173,7 +178,7 @@ final class Master extends MRApp {
 
   @Override
   protected EventHandler<JobHistoryEvent> createJobHistoryHandler(AppContext context) {
-    return new JobHistoryEventHandler(context, getStartCount()); // Recovery reads it.
+    return writesHistory ? new JobHistoryEventHandler(context, getStartCount()) : event -> {};
   }
 
   private TaskAttemptId id(TaskType type, int task, int attempt) {

@@ -1,0 +1,77 @@
+"""Runs the job under each speculator, on equal nodes and with one at a quarter of the speed."""
+
+import contextlib
+import itertools
+import math
+import statistics
+import sys
+
+from evidence.results import Results, Run, in_rounds
+from tests.live.processes import LabError
+from tests.live.yarn_lab import full, lab, layout, throttled
+
+_ON = {"mapreduce.map.speculative": "true"}
+_SPECULATORS = {"none": {}, "hadoop": _ON, "late": _ON | throttled.LATE}
+_HOSTS = list(layout.NODES.values())
+_SLOW_HOST = _HOSTS[3]
+_FULL = {"rounds": 3, "cores": 0.25, "slow_speed": 0.25, "hashes": 30_000}
+# The slow node all but stands still, so that its task loses however busy the machine is.
+_QUICK = {"rounds": 1, "cores": 1, "slow_speed": 0.01, "hashes": 100}
+# The lab's tasks report twice a second. This is Hadoop's default.
+_REPORTS = {"mapreduce.task.progress-report.interval": "6000"}
+
+
+def measure(quick: bool) -> Results:
+    """Run the cases. The quick form has only LATE with a slow node, in a full lab that is up."""
+    chosen = _QUICK if quick else _FULL
+    cases = [("slow", "late")] if quick else [*itertools.product(("slow", "equal"), _SPECULATORS)]
+    with contextlib.ExitStack() as stack:
+        if not (quick and lab.current() == full.setup()):
+            stack.enter_context(full.running(throttled.setup()))
+        job = _Job(stack.enter_context(throttled.Nodes()), chosen)
+        parameters = chosen | job.calibrate(1 if quick else len(_HOSTS))
+        runs = [job.run(*case) for case in in_rounds(cases, int(chosen["rounds"]))]
+    return Results(parameters | {"nodes": len(_HOSTS)}, runs)
+
+
+class _Job:
+    """One map for each node."""
+
+    def __init__(self, nodes: throttled.Nodes, chosen: dict[str, float]) -> None:
+        self._nodes, self._chosen = nodes, chosen
+
+    def calibrate(self, maps: int) -> dict[str, float]:
+        """Return what the simulator needs, from a run on equal nodes that counts for no case."""
+        outcome = self._run(1, {}, maps)
+        seconds = [each.seconds for each in outcome.attempts]
+        return {
+            "task_seconds": statistics.geometric_mean(seconds),
+            "noise": statistics.pstdev(map(math.log, seconds)),
+            "overhead_seconds": outcome.seconds - max(seconds),
+        }
+
+    def run(self, cluster: str, speculator: str) -> Run:
+        """Run one case, and check that its quotas and its speculator were in force."""
+        speed = self._chosen["slow_speed"] if cluster == "slow" else 1
+        before = self._nodes.throttled_periods(_SLOW_HOST)
+        outcome = self._run(speed, _SPECULATORS[speculator], len(_HOSTS))
+        if self._nodes.throttled_periods(_SLOW_HOST) == before:
+            raise LabError(f"no task met the quota of {_SLOW_HOST}")
+        for name, sign in (("late", "LATE speculates"), ("hadoop", "DefaultSpeculator: JOB_CR")):
+            if (sign in outcome.master_log) != (speculator == name):
+                raise LabError(f"the ApplicationMaster's speculator was not {speculator}")
+        lost = [each for each in outcome.attempts if not each.has_won]
+        values = {
+            "seconds": outcome.seconds,
+            "wasted": sum(each.seconds for each in lost),
+            "backups": len(outcome.attempts) - len(_HOSTS),
+            "lost_on_slow_node": sum(each.host == _SLOW_HOST for each in lost),
+        }
+        print(f"  {cluster} {speculator}: {values}", file=sys.stderr)
+        return Run(f"{cluster} {speculator}", values)
+
+    def _run(self, speed: float, settings: dict[str, str], maps: int) -> throttled.Outcome:
+        for host in _HOSTS:
+            self._nodes.limit(host, self._chosen["cores"] * (speed if host == _SLOW_HOST else 1))
+        hashes = int(self._chosen["hashes"])
+        return self._nodes.run(_REPORTS | settings, maps=maps, hashes=hashes)

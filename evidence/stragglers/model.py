@@ -1,0 +1,59 @@
+"""The lab's job in the simulator."""
+
+import math
+from collections.abc import Callable, Mapping
+from statistics import fmean
+
+from sim_harness.models.hadoop import Assumptions, JobSpec, Machine, TaskSpec, simulate
+from yarn_policies.schedulers import Fifo
+from yarn_policies.speed import Backup, History, LiveLate, NoBackups, Speculator, Stage
+
+_SEEDS = 200
+
+
+class _DefaultSpeculator(Speculator):
+    """Hadoop's rule since 2.0, without its pause of 15 s after each backup.
+
+    Once a task has finished, it picks the task that a new attempt of mean length would beat most.
+    """
+
+    def __init__(self, history: History) -> None:
+        super().__init__(history, patience=0)
+
+    def backups(self, stage: Stage) -> list[Backup]:
+        usual = fmean(each.seconds for each in stage.finished) if stage.finished else math.inf
+        found = [
+            Backup(each, each.score / each.seconds, 1 / usual, left)
+            for each in stage.running
+            if self._is_eligible(each) and each.score
+            if (left := each.seconds * (1 - each.score) / each.score) > usual
+        ]
+        return sorted(found, key=lambda backup: -backup.seconds_left)[:1]
+
+
+_SPECULATORS: dict[str, Callable[[History], Speculator]] = {
+    "none": NoBackups,
+    "hadoop": _DefaultSpeculator,
+    "late": LiveLate,
+}
+
+
+def predict(parameters: Mapping[str, float], case: str) -> dict[str, float]:
+    """Return the means of a case's values."""
+    cluster, speculator = case.split()
+    speeds = [parameters["slow_speed"] if cluster == "slow" else 1]
+    speeds += [1] * (int(parameters["nodes"]) - 1)
+    machines = [Machine(f"n{n}", "rack", 1, speed) for n, speed in enumerate(speeds)]
+    job = JobSpec("hashing", 0, [TaskSpec(parameters["task_seconds"])] * len(machines))
+    lab = Assumptions(
+        heartbeat=1, rack_read=1, remote_read=1, noise=parameters["noise"], straggling=0
+    )
+    runs = [
+        simulate(machines, [job], Fifo, _SPECULATORS[speculator], assumptions=lab, seed=seed)
+        for seed in range(_SEEDS)
+    ]
+    return {
+        "seconds": parameters["overhead_seconds"] + fmean(run.ended for run in runs),
+        "wasted": fmean(run.lost_to_backups for run in runs),
+        "backups": fmean(run.backups for run in runs),
+    }
