@@ -29,6 +29,7 @@ def test_a_job_brings_the_jar_to_a_cluster_that_lacks_it(empty_lab):
     settings = throttled.LATE | {
         "mapreduce.map.speculative": "true",
         "mapreduce.reduce.speculative": "true",
+        "mapreduce.client.libjars.wildcard": "false",  # The jar is on the staging file system.
         "mapreduce.application.classpath": f"{folder},{folder}/*",
         "yarn.app.mapreduce.am.command-opts": " ".join(java.OPTIONS),
     }
