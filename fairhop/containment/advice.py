@@ -27,7 +27,8 @@ def quarantine_steps(
     `why` is a sentence that says when to do so.
     """
     fairhop, words = evidence.commands(settings).fairhop, ("contain", "set", "--enforce")
-    preview = "First see which nodes it would get."
+    # Not which nodes: those depend on the salt, which a file gets only when it is first written.
+    preview = "First see how many nodes it would get."
     has_file = bool(settings["containment_file"])
     return (
         *[Step(f"{why} {_NO_FILE}", expect=_IS_SET_UP)] * (not has_file),
@@ -35,7 +36,7 @@ def quarantine_steps(
             f"{why} {preview}" if has_file else preview,
             (*words, "--dry-run"),
             [tenant],
-            expect="It shows the nodes, and whether everyone still fits. Nothing changes.",
+            expect="It shows their capacity, and whether everyone still fits. Nothing changes.",
         ),
         fairhop(
             "Quarantine it.",
