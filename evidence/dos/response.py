@@ -78,12 +78,13 @@ def cpu_enforcement() -> dict[str, str]:
     """Return the properties that the audit says to set, for the nodes to enforce CPU."""
     (finding,) = findings(_audit(*_ASK_NODES), "yarn.cpu-unenforced")
     (edit,) = (step for step in finding["steps"] if step["file"] == "yarn-site.xml")
-    return remedies.properties_in(edit)
+    return dict(remedies.properties_in(edit))
 
 
 def _audit(*options: str) -> _Json:
     line = shell_line("fairhop", "audit", *_SOURCE, *options, "-f", "json")
-    return json.loads(run_in_shell(line, statuses=(0, 3, 4)).stdout)
+    report: _Json = json.loads(run_in_shell(line, statuses=(0, 3, 4)).stdout)
+    return report
 
 
 def _critical(report: _Json, check: str) -> _Json | None:
