@@ -23,7 +23,7 @@ from sim_harness.experiments.containment.defences import CONTAINED
 from sim_harness.measurement import Measurement
 
 _BASELINES = {CALM: None, ATTACK: CALM, QUARANTINE: CALM, CGROUPS_CALM: None, CGROUPS: CGROUPS_CALM}
-_PAPER = {("wide", ATTACK): "Over 8 times, with a time limit"}
+_PAPER = {("task", ATTACK): "5 times", ("wide", ATTACK): "Over 8 times, with a time limit"}
 
 
 def tables(results: Results) -> list[Table]:
@@ -43,8 +43,11 @@ def tables(results: Results) -> list[Table]:
 
 def _times(results: Results, resource: str, scenes: list[str]) -> Iterator[Row]:
     model = {name: Scene(results.parameters, resource, name) for name in scenes}
-    tasks = results.ratios(case(resource, ATTACK), case(resource, CALM), "task_seconds")
-    yield Row("One task, attack", mean(tasks, "times"), model[ATTACK].slowdown, "5 times")
+    for name, baseline in ((ATTACK, CALM), (CGROUPS, CGROUPS_CALM)):
+        if name in scenes:
+            tasks = results.ratios(case(resource, name), case(resource, baseline), "task_seconds")
+            paper = _PAPER.get(("task", name), "")
+            yield Row(f"One task, {name}", mean(tasks, "times"), model[name].slowdown, paper)
     for job in JOBS:
         value, predicted = f"{job}_seconds", {name: model[name].seconds(job) for name in scenes}
         for name in scenes:
