@@ -57,8 +57,13 @@ def copy_size(args: argparse.Namespace) -> Amounts:
     return {name: n for name, n in ((MEMORY, args.memory), (CPU, args.vcores)) if n}
 
 
-def plan(args: argparse.Namespace, settings: Settings, size: Amounts) -> PlanContext:
-    """Read the one site that the command line names, and plan copies of this size on it."""
+def plan(
+    args: argparse.Namespace, settings: Settings, size: Amounts, *, no_choice_on: str
+) -> PlanContext:
+    """Read the one site that the command line names, and plan copies of this size on it.
+
+    On the platform `no_choice_on`, the scheduler chooses each copy's host.
+    """
     if args.failure_rate == 1:
         raise UsageError("no number of copies helps a job with a --failure-rate of 100%")
     sites = command.collect(args, settings).sites
@@ -66,7 +71,8 @@ def plan(args: argparse.Namespace, settings: Settings, size: Amounts) -> PlanCon
         raise UsageError(f"a plan is for one site, and this source has {len(sites)}")
     site, gaps = trust.measure(sites[0], settings)
     goal = ReplicationGoal(args.target, args.demand, args.max_copies, args.failure_rate, size)
-    return PlanContext(site, goal, planning.plan(site, goal), gaps)
+    can_choose = sites[0].platform != no_choice_on
+    return PlanContext(site, goal, planning.plan(site, goal, can_choose=can_choose), gaps)
 
 
 def show_plan(args: argparse.Namespace, planned: PlanContext) -> Exit:

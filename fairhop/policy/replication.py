@@ -4,6 +4,7 @@ It takes the fewest copies, on distinct hosts, that reach a target chance that o
 are assumed to fail independently.
 """
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -32,6 +33,17 @@ def success_chance(score: Score, demand: float) -> float:
 def chance_of_any(chances: Iterable[float]) -> float:
     """Return the probability that at least one of these independent events happens."""
     return 1 - math.prod(1 - chance for chance in chances)
+
+
+def take_in_order(offered: Iterable[tuple[str, float]], target: float, limit: int) -> ReplicaChoice:
+    """Take hosts as a scheduler offers them, with their chances, until they reach `target`."""
+    hosts, all_fail = [], 1.0
+    for host, chance in itertools.islice(offered, limit):
+        hosts.append(host)
+        all_fail *= 1 - chance
+        if 1 - all_fail >= target - _EPSILON:
+            return ReplicaChoice(tuple(hosts), 1 - all_fail, is_enough=True)
+    return ReplicaChoice(tuple(hosts), 1 - all_fail, is_enough=False)
 
 
 def plan(chances: Mapping[str, float], target: float, limit: int) -> ReplicaChoice:

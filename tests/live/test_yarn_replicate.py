@@ -81,7 +81,7 @@ def test_a_job_that_fails_at_random_completes_and_blames_no_host(cluster, fairho
     run = result.json["run"]
     print(result.err)
     assert (result.status, run["left"]) == (0, [])
-    assert "The best that can be had is 61" in result.err
+    assert "is not reached. Expect 61" in result.err
     assert run["rounds"] > 1
     for number in range(1, run["rounds"]):
         failed = [c for c in run["copies"] if (c["round"], c["state"]) == (number, "failed")]

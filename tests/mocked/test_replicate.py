@@ -280,7 +280,17 @@ def test_a_file_is_submitted_as_written_but_for_what_a_copy_needs(manager, repli
     ]
     assert (sent["max-app-attempts"], sent["queue"]) == (1, "q")
     assert sent["resource"] == {"memory": 2048, "vCores": 1}
-    assert sent["application-tags"] == {"tag": ["x", "fairhop-replica"]}
+    run = "fairhop-run:application_9_0001"
+    assert sent["application-tags"] == {"tag": ["x", "fairhop-replica", run]}
+    assert manager.bodies["application_9_0002"]["application-tags"]["tag"][-1] == run
+
+
+def test_the_runs_tag_is_left_out_if_yarn_would_refuse_so_many(manager, replicate, write):
+    tags = {"application-tags": {"tag": list("abcdefghi")}}
+    file = write("a.json", json.dumps({"am-container-spec": {"commands": {"command": "x"}}} | tags))
+    manager.codes = {1: 0}
+    assert replicate("--apply", what=("--application", file)).status == 0
+    assert len(manager.bodies["application_9_0001"]["application-tags"]["tag"]) == 10
 
 
 @pytest.mark.parametrize(
@@ -300,19 +310,47 @@ def test_what_is_wrong_with_a_file_is_named(replicate, write, text, problem):
     assert problem in replicate(what=("--application", write("a.json", text))).error_line
 
 
-def test_trust_learns_from_am_attempts_and_a_users_error_blames_no_node(manager, fairhop):
-    def ended(number, host, attempt=1, **more):
-        where = {
-            "amHostHttpAddress": f"{HOSTS[host]}:18042",
-            "amContainerLogs": f"http://x/container_e01_9_{number:04}_{attempt:02}_000001/u",
-        }
-        app = {
-            "id": f"application_9_{number:04}",
-            "user": "u",
-            "finishedTime": int(time.time() * 1000),
-        }
-        return app | where | {"state": "FAILED", "name": str(number)} | more
+def ended(number, host, attempt=1, **more):
+    where = {
+        "amHostHttpAddress": f"{HOSTS[host]}:18042",
+        "amContainerLogs": f"http://x/container_e01_9_{number:04}_{attempt:02}_000001/u",
+    }
+    app = {
+        "id": f"application_9_{number:04}",
+        "user": "u",
+        "finishedTime": int(time.time() * 1000),
+    }
+    return app | where | {"state": "FAILED", "name": str(number)} | more
 
+
+@pytest.mark.parametrize(
+    ("code", "winner", "failures"),
+    [
+        (137, {}, 5),
+        (135, {}, 5),
+        (-1000, {}, 5),
+        (1, {}, 0),
+        (137, {"user": "other"}, 0),
+        (137, {"applicationTags": "fairhop-run:other"}, 0),
+        (137, {"diagnostics": EXITED.format(1, 137)}, 0),
+    ],
+)
+def test_a_copy_that_is_killed_counts_against_its_node_if_another_of_its_run_succeeds(
+    manager, fairhop, code, winner, failures
+):
+    apps = []
+    for run in range(5):
+        tags = {"applicationTags": f"fairhop-replica,fairhop-run:{run}"}
+        apps.append(ended(2 * run, 0, diagnostics=EXITED.format(1, code), **tags))
+        apps.append(ended(2 * run + 1, 1, diagnostics=EXITED.format(1, 0), **tags) | winner)
+    for listed in (apps[::2], apps[1::2]):  # The failures are on record before the successes.
+        manager.mock.get(re.compile("finishedTimeBegin"), json={"apps": {"app": listed}})
+        result = fairhop("trust", "--yarn", manager.url, "--yarn-user", ADMIN, "-f", "json")
+    found = {h["host"]: round(h["failures"]) for h in result.json["sites"][0]["hosts"]}
+    assert found == dict.fromkeys(HOSTS, 0) | {HOSTS[0]: failures}
+
+
+def test_trust_learns_from_am_attempts_and_a_users_error_blames_no_node(manager, fairhop):
     succeeded = {"state": "FINISHED", "finalStatus": "SUCCEEDED"}
     apps = [
         ended(1, 0, diagnostics=EXITED.format(1, 1)),

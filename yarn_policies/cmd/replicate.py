@@ -19,6 +19,7 @@ from fairhop.formats.terminal import paragraph, table
 from fairhop.formats.words import count, printable, some
 from fairhop.http.calls import CallError
 from fairhop.trust import planning
+from yarn_policies.sections import PLATFORM
 from yarn_policies.source.plugin import YarnSource
 
 if TYPE_CHECKING:
@@ -73,7 +74,8 @@ class ReplicateCommand(Command):
         application = _application(args)
         if not args.apply:
             size = application.size if application else replicate.copy_size(args)
-            status = replicate.show_plan(args, replicate.plan(args, settings, size))
+            planned = replicate.plan(args, settings, size, no_choice_on=PLATFORM)
+            status = replicate.show_plan(args, planned)
             if application:
                 LOG.info("Nothing was submitted; add --apply.")
             return status
@@ -108,7 +110,7 @@ def _run(args: argparse.Namespace, settings: Settings, application: "Application
     from yarn_policies.replication.supervisor import Supervisor
 
     store = command.open_store(settings, writable=True)
-    planned = replicate.plan(args, settings, application.size)
+    planned = replicate.plan(args, settings, application.size, no_choice_on=PLATFORM)
     if warning := shortfall(planned.plan):
         LOG.warning("%s", warning)
     manager = YarnSource().connect(args, settings, writable=True, may_submit=True)

@@ -12,9 +12,10 @@ from fairhop.formats.words import did_you_mean, quoted
 from fairhop.snapshot import CPU, MEMORY, Amounts
 from yarn_policies.replication import heartbeat
 from yarn_policies.rest.responses import hadoop_json
-from yarn_policies.sections import REPLICA_TAG
+from yarn_policies.sections import REPLICA_TAG, RUN_TAG_PREFIX
 
 _MAX_BYTES = 2**22
+_MAX_TAGS = 10  # By default, YARN refuses an application that has more.
 _SPEC = "am-container-spec"
 # Hadoop ignores a key that it does not know, so a misspelt one would be silently lost.
 _KEYS = (
@@ -77,7 +78,7 @@ class Application:
             fail("an unmanaged application cannot be copied, as YARN does not start it")
         application = cls(context)
         try:
-            application.copy("", 0)
+            application.copy("", 0, "")
             _ = application.size
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
             fail("'resource', 'environment' or 'application-tags' is not in Hadoop's form")
@@ -112,8 +113,8 @@ class Application:
     def name(self) -> str:
         return str(self.context.get("application-name") or f"replicated-{self.digest[:8]}")
 
-    def copy(self, application_id: str, number: int) -> dict[str, Any]:
-        """Return the submission context of one copy.
+    def copy(self, application_id: str, number: int, first_id: str) -> dict[str, Any]:
+        """Return the submission context of one copy, of the run that began with `first_id`.
 
         YARN must not retry it: a retry is a copy too, and may belong on another host.
         """
@@ -127,6 +128,8 @@ class Application:
         variables = variables | {"FAIRHOP_COPY": str(number)}
         environment = {"entry": [{"key": key, "value": text} for key, text in variables.items()]}
         tags = [*hadoop_json.items(self.context.get("application-tags"), "tag"), REPLICA_TAG]
+        if len(tags) < _MAX_TAGS:
+            tags.append(RUN_TAG_PREFIX + first_id)
         return self.context | {
             "application-id": application_id,
             "application-name": self.name,

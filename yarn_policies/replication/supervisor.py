@@ -97,8 +97,11 @@ class Supervisor:
 
     def _submit(self, copy: Copy) -> None:
         self.recorder.record_intent(self.run, copy)
+        copies = self.run.copies
         try:
-            self.manager.submit(self.application.copy(copy.id, self.run.copies.index(copy) + 1))
+            self.manager.submit(
+                self.application.copy(copy.id, copies.index(copy) + 1, copies[0].id)
+            )
         except CallError as error:
             raise _submission_error(error) from error
         copy.state = State.LIVE

@@ -13,6 +13,7 @@ PLATFORM = "yarn"
 GPU = "yarn.io/gpu"
 KEEP_TAG = "fairhop:keep"
 REPLICA_TAG = "fairhop-replica"  # On each copy that `fairhop replicate` submits.
+RUN_TAG_PREFIX = "fairhop-run:"  # Then the id of the run's first copy.
 
 
 class _Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

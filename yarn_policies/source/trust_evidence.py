@@ -77,7 +77,7 @@ def _application_masters(
         ]
         for number, host, at, fault in [*tries, (last.attempts, last.host, last.at, last.fault)]:
             if host:
-                trial = Trial(host, at, name, fault, last.user, last.name[:100], "master")
+                trial = Trial(host, at, last.work, fault, last.user, last.name[:100], "master")
                 read.found[f"master {name} {number}"] = trial
     return read
 

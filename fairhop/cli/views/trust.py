@@ -46,9 +46,11 @@ def _row(host: HostTrust, now: datetime) -> list[str]:
 def plan_blocks(plan: ReplicaPlan) -> Iterator[str]:
     """Yield the text blocks for a plan: its chance of success, and its hosts."""
     text = shortfall(plan) or (
-        f"{_copies(plan.copies)}: a chance of {_percent(plan.chance)} that one succeeds, for a "
+        f"{_planned_copies(plan)}: a chance of {_percent(plan.chance)} that one succeeds, for a "
         f"target of {_percent(plan.target)}."
     )
+    if plan.expected_copies is not None:
+        text += " That is a mean over the hosts that the scheduler may choose. The best are below."
     if not plan.has_room:
         text += " No host has room for a copy now, so they would wait, if any host is that large."
     if not plan.outcomes:
@@ -62,15 +64,25 @@ def shortfall(plan: ReplicaPlan) -> str | None:
     """Return a sentence on why the plan misses its target, or None if it reaches it."""
     if plan.reaches_target:
         return None
-    cause = "--max-copies allows" if plan.copies == plan.max_copies else "there are hosts for"
+    most = plan.copies if plan.expected_copies is None else min(plan.max_copies, plan.candidates)
+    cause = "--max-copies allows" if most == plan.max_copies else "there are hosts for"
+    if plan.expected_copies is not None:
+        return (
+            f"A chance of {_percent(plan.target)} is not reached. Expect {_percent(plan.chance)}, "
+            f"with at most the {_copies(most)} that {cause}."
+        )
     return (
         f"A chance of {_percent(plan.target)} cannot be reached. The best that can be had is "
-        f"{_percent(plan.chance)}, with the {_copies(plan.copies)} that {cause}."
+        f"{_percent(plan.chance)}, with the {_copies(most)} that {cause}."
     )
 
 
-def _copies(number: int) -> str:
-    return "1 copy" if number == 1 else f"{number} copies"
+def _planned_copies(plan: ReplicaPlan) -> str:
+    return _copies(plan.copies if plan.expected_copies is None else round(plan.expected_copies, 1))
+
+
+def _copies(number: float) -> str:
+    return "1 copy" if number == 1 else f"{number:g} copies"
 
 
 def _percent(chance: float) -> str:

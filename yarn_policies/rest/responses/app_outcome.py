@@ -6,11 +6,15 @@ from typing import Any, NamedTuple
 from fairhop.policy.trust import Fault
 from yarn_policies.conditions import ENDED
 from yarn_policies.rest.responses.hadoop_json import flag, items
+from yarn_policies.sections import RUN_TAG_PREFIX
 
 _EXIT = re.compile(r"AM Container for appattempt_[0-9_]+ exited with +exitCode: (-?\d+)")
 _ATTEMPT = re.compile(r"container_(?:e\d+_)?\d+_\d+_(\d+)_\d+")
 _NODE_FAULTS = (-100, -101)  # ContainerExitStatus: the node was lost, or its disks failed.
 _NOT_STARTED = -1000  # Such as a failed localization, which the node or the user may have caused.
+# The shell's codes for SIGILL, SIGABRT, SIGBUS, SIGKILL, SIGSEGV and SIGTERM. A program may bring
+# these on itself, but so do a node's faulty memory, its disks and its kernel's OOM killer.
+_SIGNALLED = (132, 134, 135, 137, 139, 143)
 _NO_EXIT_CODE = ("Error launching", "ApplicationMaster for attempt")  # The latter timed out.
 
 
@@ -20,6 +24,7 @@ class AppOutcome(NamedTuple):
     id: str
     user: str
     name: str
+    work: str  # Its id, or for a copy from `fairhop replicate`, what all the run's copies share.
     host: str | None  # Of its latest ApplicationMaster.
     attempts: int
     has_ended: bool
@@ -56,6 +61,7 @@ def _outcome(found: Any) -> AppOutcome:
         id=str(found["id"]),
         user=str(found["user"]),
         name=str(found.get("name", "")),
+        work=_work(found),
         host=_host(found.get("amHostHttpAddress")),
         attempts=int(attempt[1]) if attempt else 1,
         has_ended=found["state"] in ENDED,
@@ -67,6 +73,13 @@ def _outcome(found: Any) -> AppOutcome:
         # Knox blanks the address of an ApplicationMaster that ran, but keeps the key.
         was_rejected=found["state"] == "FAILED" and found.get("amHostHttpAddress") is None,
     )
+
+
+def _work(found: Any) -> str:
+    tags = str(found.get("applicationTags", "")).split(",")
+    run = min((tag for tag in tags if tag.startswith(RUN_TAG_PREFIX)), default=None)
+    # With the user, since anyone can copy a tag.
+    return f"{found['user']} {run}" if run else str(found["id"])
 
 
 def _fault_and_reason(found: Any) -> tuple[Fault | None, str]:
@@ -93,6 +106,8 @@ def _fault_and_reason(found: Any) -> tuple[Fault | None, str]:
         return Fault.HOST, f"{why}: its node, or its node's disks, failed"
     if code == _NOT_STARTED:
         return Fault.UNKNOWN, f"{why}: it could not start"
+    if code in _SIGNALLED:
+        return Fault.UNKNOWN, f"{why}: a signal ended it"
     return Fault.USER, why
 
 

@@ -33,8 +33,8 @@ def history(**outcomes):
 
 @pytest.fixture
 def run(fairhop, tmp_path):
-    def run(*words, nodes=None, trials=None, gaps=()):
-        site = Site("openstack", "test", "", NOW)
+    def run(*words, nodes=None, trials=None, gaps=(), platform="openstack"):
+        site = Site(platform, "test", "", NOW)
         site.put(NODES, nodes or [node(name) for name in "abc"])
         if trials is not None:
             site.put(TRIALS, trials, gaps)
@@ -93,6 +93,35 @@ def test_the_number_of_copies_follows_the_risk(run):
     assert hosts() == ["a"]
     assert hosts("--failure-rate", "5%") == ["a", "b"]
     assert hosts("--demand", "1", "--target", "97.5%") == ["a", "b", "c"]
+
+
+class TestWhereYarnChoosesTheHosts:
+    @pytest.fixture
+    def plan(self, run):
+        trials = history(a=(995, 0), b=(5, 0), c=(0, 5))  # Chances of 99.95%, 95% and 45%.
+        return lambda *words: run("replicate", *words, trials=trials, platform="yarn")
+
+    def test_one_copy_has_the_mean_chance_and_not_the_best_hosts(self, plan):
+        result = plan("--max-copies", "1", "-f", "json")
+        assert result.json["chance"] == pytest.approx((0.9995 + 0.95 + 0.45) / 3)
+        assert (result.status, result.json["reaches_target"]) == (3, False)
+
+    def test_the_copies_are_those_that_a_run_would_add(self, plan):
+        # It stops at a, so the six orders take 1, 1, 2, 2, 3 and 3 copies.
+        found = plan("-f", "json").json
+        assert (found["copies"], found["expected_copies"], found["reaches_target"]) == (1, 2, True)
+        assert "2 copies: a chance of 99.978% that" in plan().out
+
+    def test_a_shortfall_names_the_limit_and_not_the_best_case(self, plan):
+        said = " ".join(plan("--max-copies=2", "--target=99.9%").out.split())
+        assert "Expect 99.06%, with at most the 2 copies that --max-copies allows" in said
+
+    def test_many_hosts_are_sampled(self, run):
+        nodes = [node(f"h{n}") for n in range(200)]
+        trials = history(**{f"h{n}": (0, 5) for n in range(100)})
+        asked = ("replicate", "--max-copies=2", "--target=100%", "-f", "json")
+        found = run(*asked, nodes=nodes, trials=trials, platform="yarn").json
+        assert found["chance"] == pytest.approx(1 - ((0.55 + 0.1) / 2) ** 2, abs=0.005)
 
 
 def test_a_plan_keeps_to_hosts_with_room(run):
