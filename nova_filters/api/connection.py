@@ -144,7 +144,8 @@ class Connection:
             raise NotInCatalog(service, f"is not in the catalog ({error})") from error
         except exceptions.ClientException as error:
             problem = f"could not be reached ({_cause(error)})"
-            self._unreachable[service] = (time.monotonic() + _BACKOFF_SECONDS, problem)
+            if retries:  # A write is sent once, and one lost message is no outage.
+                self._unreachable[service] = (time.monotonic() + _BACKOFF_SECONDS, problem)
             raise ApiError(service, problem) from error
         if service == COMPUTE and (moment := calls.parse_date(response.headers.get("Date"))):
             self._clock.record(moment, sent)

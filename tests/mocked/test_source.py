@@ -1,9 +1,11 @@
+import contextlib
 import re
 
 import pytest
 import requests
 
 from fairhop.conf import settings
+from nova_filters.api.client import ApiError
 from nova_filters.api.connection import Connection
 from tests.mocked.conftest import PASSWORD, TOKEN
 
@@ -87,6 +89,18 @@ def test_the_connection_refuses_to_write(http):
     with pytest.raises(PermissionError):
         Connection("mock", settings.defaults()).send("DELETE", "compute", "/servers/x", {})
     assert all("servers" not in url for _, url in http.calls())
+
+
+@pytest.mark.parametrize(("method", "is_outage"), [("DELETE", False), ("GET", True)])
+def test_one_lost_write_is_no_outage_but_three_lost_reads_are(
+    http, requests_mock, sleeps, method, is_outage
+):
+    connection = Connection("mock", settings.defaults(), writable=True)
+    requests_mock.register_uri(method, re.compile("/servers/x"), exc=requests.ConnectionError)
+    with pytest.raises(ApiError, match="could not be reached"):
+        connection.send(method, "compute", "/servers/x", {})
+    with pytest.raises(ApiError) if is_outage else contextlib.nullcontext():
+        assert connection.send("GET", "compute", "/os-services", {}).status == 200
 
 
 def test_calls_are_spaced_by_the_rate_limit(http, sleeps):
