@@ -44,6 +44,6 @@ ABLATIONS = {
     ),
     SAFE_CONFIRMATIONS: Ablation(
         "No answer to a request for VMs is lost.",
-        replaces={f"{_WORLD}.delivers_confirmation": lambda _: True},
+        replaces={f"{_WORLD}.delivers_confirmation": lambda *_: True},
     ),
 }

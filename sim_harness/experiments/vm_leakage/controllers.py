@@ -10,7 +10,7 @@ from functools import partial
 from fairhop.policy import orphans
 from sim_harness.experiments.vm_leakage.ledger import Vm
 from sim_harness.experiments.vm_leakage.termination import PersistentTermination
-from sim_harness.experiments.vm_leakage.world import Steps, World
+from sim_harness.experiments.vm_leakage.world import Link, Steps, World
 
 _LOOK_AGAIN_SECONDS = 60
 
@@ -88,9 +88,9 @@ class Cluster:
         """Start as many of the wanted VMs as fit, and return those that the nodes confirmed."""
         count, confirmed = min(wanted, self.nodes.room), []
         for _ in range(count):
-            if self._world.delivers():
+            if self._world.delivers(Link.TO_NODE):
                 vm = self.nodes.start()
-                if self._world.delivers_confirmation():
+                if self._world.delivers_confirmation(Link.FROM_NODE):
                     confirmed.append(vm)
         self._on_record.update(confirmed)
         return Grant(self, confirmed, lacked_room=count < wanted)
@@ -99,9 +99,9 @@ class Cluster:
         """Ask the nodes about the VMs, and return those that are reported ready."""
         delivers, ready = self._world.delivers, set()
         for vm in vms:
-            if delivers():
+            if delivers(Link.TO_NODE):
                 is_ready = self.nodes.describe(vm)
-                if delivers() and is_ready:
+                if delivers(Link.FROM_NODE) and is_ready:
                     ready.add(vm)
         return ready
 
@@ -113,10 +113,10 @@ class Cluster:
         return self._on_record.isdisjoint(vms)
 
     def _tell_node(self, vm: Vm, for_control: bool) -> bool:
-        if not self._world.delivers(for_control):
+        if not self._world.delivers(Link.TO_NODE, for_control):
             return False
         self.nodes.stop(vm)
-        if not self._world.delivers(for_control):
+        if not self._world.delivers(Link.FROM_NODE, for_control):
             return False
         self._on_record.discard(vm)
         self._terminator.answered(vm)
@@ -136,7 +136,8 @@ class Cloud:
 
         Return None if the request is refused or a message is lost.
         """
-        delivers, counters = self._world.delivers, self._world.ledger.counters
+        delivers = partial(self._world.delivers, Link.CONTROLLERS)
+        counters = self._world.ledger.counters
         counters.requests += 1
         answering = [cluster for cluster in self.clusters if delivers() and delivers()]
         best = max(answering, key=lambda cluster: cluster.nodes.room, default=None)
@@ -146,13 +147,13 @@ class Cloud:
         if not delivers():
             return None
         grant = best.run(wanted)
-        return grant if self._world.delivers_confirmation() and grant.vms else None
+        return grant if self._world.delivers_confirmation(Link.CONTROLLERS) and grant.vms else None
 
     def describe(self, grant: Grant, vms: Sequence[Vm]) -> set[Vm]:
         """Return the VMs that the cluster reports ready, or none if a message is lost."""
-        if self._world.delivers():
+        if self._world.delivers(Link.CONTROLLERS):
             ready = grant.cluster.describe(vms)
-            if self._world.delivers():
+            if self._world.delivers(Link.CONTROLLERS):
                 return ready
         return set()
 
@@ -168,10 +169,10 @@ class Cloud:
         self, grant: Grant, vms: Sequence[Vm], *, final: bool, for_control: bool
     ) -> bool | None:
         """Return the cluster's answer to a termination, or None if a message is lost."""
-        if not self._world.delivers(for_control):
+        if not self._world.delivers(Link.CONTROLLERS, for_control):
             return None
         done = grant.cluster.terminate(vms, final=final, for_control=for_control)
-        if not self._world.delivers(for_control):
+        if not self._world.delivers(Link.CONTROLLERS, for_control):
             return None
         # Even "not done" shows receipt, and from there the cluster's terminator takes over.
         self._terminator.answered(grant)

@@ -1,14 +1,14 @@
 """Simulates one run, at one loss rate and with one combination of controls."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from sim_harness.experiments.vm_leakage.controllers import Cloud
 from sim_harness.experiments.vm_leakage.ledger import Counters, VmCounts
 from sim_harness.experiments.vm_leakage.parameters import HOUR, Control, Parameters
 from sim_harness.experiments.vm_leakage.users import User
-from sim_harness.experiments.vm_leakage.world import World
+from sim_harness.experiments.vm_leakage.world import EVERY_LINK, Link, World
 
 
 def ratio(part: float, whole: float) -> float:
@@ -55,11 +55,13 @@ class LeakageResult:
 LossSweep = Mapping[Control, Sequence[LeakageResult]]  # Each from the lowest loss to the highest.
 
 
-def simulate(p: Parameters, control: Control, loss: float, seed: int) -> LeakageResult:
-    """Run the users against the cloud for `hours`."""
+def simulate(
+    p: Parameters, control: Control, loss: float, seed: int, lossy: Collection[Link] = EVERY_LINK
+) -> LeakageResult:
+    """Run the users against the cloud for `hours`, losing messages on the `lossy` links."""
     # A stream for each user, so that a run is the same whichever others are in the sweep, and
     # settings differ only once a message is lost.
-    world = World(p, control, loss, random.Random(f"{seed} network"))
+    world = World(p, control, loss, random.Random(f"{seed} network"), lossy)
     cloud = Cloud(world)
     for number in range(p.users):
         world.env.process(User(world, cloud, random.Random(f"{seed} user {number}")).run())

@@ -9,7 +9,7 @@ import simpy
 from sim_harness.experiments.vm_leakage.controllers import Cloud, Grant
 from sim_harness.experiments.vm_leakage.ledger import Role, Vm
 from sim_harness.experiments.vm_leakage.parameters import HOUR
-from sim_harness.experiments.vm_leakage.world import Steps, World
+from sim_harness.experiments.vm_leakage.world import Link, Steps, World
 
 
 class User:
@@ -43,10 +43,10 @@ class User:
         for attempt in range(world.p.request_attempts):
             if attempt:
                 yield self._random_wait(world.p.request_pause_seconds)
-            if world.delivers():
+            if world.delivers(Link.FROM_USER):
                 # The cloud cannot tell a retry from a new request, and grants it afresh.
                 grant = self._cloud.run(least, wanted)
-                if world.delivers_confirmation() and grant is not None:
+                if world.delivers_confirmation(Link.TO_USER) and grant is not None:
                     self._accept(grant, wanted)
                     return grant
         return None
@@ -63,9 +63,9 @@ class User:
         world, waiting = self._world, grant.vms
         for _ in range(world.p.describe_attempts):
             yield world.env.timeout(world.p.describe_seconds)
-            if world.delivers():
+            if world.delivers(Link.FROM_USER):
                 ready = self._cloud.describe(grant, waiting)
-                if world.delivers():
+                if world.delivers(Link.TO_USER):
                     waiting = [vm for vm in waiting if vm not in ready]
             if not waiting:
                 return
@@ -87,8 +87,8 @@ class User:
         for attempt in range(world.p.terminate_attempts):
             if attempt:
                 yield world.env.timeout(world.p.reply_timeout_seconds)
-            if world.delivers():
+            if world.delivers(Link.FROM_USER):
                 done = self._cloud.terminate(grant, vms, final=final)
-                if world.delivers() and done:
+                if world.delivers(Link.TO_USER) and done:
                     break
         world.ledger.mark(vms, terminations=-1)

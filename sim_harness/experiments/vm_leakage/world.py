@@ -1,7 +1,8 @@
 """The state that the users and controllers of one run share."""
 
+import enum
 import random
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
@@ -14,6 +15,19 @@ _T = TypeVar("_T")
 Steps: TypeAlias = Generator[simpy.Event, Any, _T]
 
 
+class Link(enum.Enum):
+    """The way that a message goes."""
+
+    FROM_USER = enum.auto()
+    TO_USER = enum.auto()
+    CONTROLLERS = enum.auto()  # Either way between the cloud's controller and a cluster's.
+    TO_NODE = enum.auto()
+    FROM_NODE = enum.auto()
+
+
+EVERY_LINK = tuple(Link)
+
+
 @dataclass
 class World:
     """One run's parameters, clock and ledger, and a network that loses messages."""
@@ -22,10 +36,11 @@ class World:
     control: Control
     loss: float
     rng: random.Random
+    lossy: Collection[Link] = EVERY_LINK
     env: simpy.Environment = field(default_factory=simpy.Environment)
     ledger: Ledger = field(default_factory=Ledger)
 
-    def delivers(self, for_control: bool = False) -> bool:
+    def delivers(self, link: Link, for_control: bool = False) -> bool:
         """Send one message over one link, and return whether it arrived.
 
         It takes no time: latency is nothing beside the timeouts, and an event for each of
@@ -35,11 +50,11 @@ class World:
         counters.messages += 1
         if for_control:
             counters.control_messages += 1
-        return not self._is_lost()
+        return not (self._is_lost() and link in self.lossy)
 
-    def delivers_confirmation(self) -> bool:
+    def delivers_confirmation(self, link: Link) -> bool:
         """Send the answer to a request for VMs, whose loss makes creation orphans."""
-        return self.delivers()
+        return self.delivers(link)
 
     def _is_lost(self) -> bool:
         return self.rng.random() < self.loss

@@ -11,7 +11,7 @@ from sim_harness.experiments.vm_leakage.controllers import Cloud
 from sim_harness.experiments.vm_leakage.ledger import Role
 from sim_harness.experiments.vm_leakage.parameters import HOUR, Control, Parameters
 from sim_harness.experiments.vm_leakage.simulation import simulate
-from sim_harness.experiments.vm_leakage.world import World
+from sim_harness.experiments.vm_leakage.world import Link, World
 from sim_harness.runner import RunRequest
 
 RUN = ("sim", "run", "vm-leakage", "--quick", "-f", "json")
@@ -26,7 +26,7 @@ def scripted(control, *arrivals):
     world = World(Parameters(clusters=1), control, 0, random.Random(0))
     script, sent = iter(arrivals), []
 
-    def delivers(for_control=False):
+    def delivers(link, for_control=False):
         sent.append(world.env.now)
         return next(script, False)
 
@@ -44,6 +44,21 @@ def test_the_quick_run_shows_the_order_and_fails_only_on_known_gaps(fairhop, tmp
     }
     assert result.status == 0
     assert [file.read_bytes()[:4] for file in tmp_path.iterdir()] == [b"\x89PNG"] * 5
+
+
+@pytest.mark.parametrize(
+    ("link", "kinds"),
+    [
+        (Link.TO_USER, {"creation"}),
+        (Link.FROM_NODE, {"creation"}),
+        (Link.TO_NODE, {"termination"}),
+        (Link.CONTROLLERS, {"creation", "termination"}),
+    ],
+)
+def test_each_link_leaks_its_own_kinds_of_orphan(link, kinds):
+    p = Parameters(users=10, clusters=2, hours=100, acknowledge="receipt", intermediate_share=0)
+    end = simulate(p, Control.NONE, 0.1, seed=1, lossy=[link]).end
+    assert {kind for kind in ("creation", "termination") if getattr(end, kind)} == kinds
 
 
 def test_a_seed_decides_the_outcome(fairhop):
