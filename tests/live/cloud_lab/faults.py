@@ -176,21 +176,28 @@ def lossy_bus(hosts=None, loss=1.0, method=None, seed=0):
 
     Yields a list that grows by (method, dropped) for each message that was at risk.
     """
-    hosts = hosts or lab.computes()
     rng, fates = random.Random(seed), []
 
-    def survives(called):
-        if method not in (None, called):
+    def survives(call):
+        if method not in (None, call["method"]):
             return True
         dropped = rng.random() < loss
-        fates.append((called, dropped))
+        fates.append((call["method"], dropped))
         return not dropped
 
+    with filtered_bus(survives, hosts):
+        yield fates
+
+
+@contextlib.contextmanager
+def filtered_bus(survives, hosts=None):
+    """Pass on a message to a compute only if `survives`, given its method and args, is true."""
+    hosts = hosts or lab.computes()
     with contextlib.ExitStack() as relays:
         for cell in layout.CELLS:
             if queues := [f"compute.{host}" for host in hosts if _COMPUTES[host] == cell]:
                 relays.enter_context(_relay(cell, queues, survives))
-        yield fates
+        yield
 
 
 @contextlib.contextmanager
@@ -198,9 +205,9 @@ def cinder_losing(method):
     """Drop the first call of one RPC method to Cinder's scheduler or back end, and wait for it."""
     lost = []
 
-    def survives(called):
-        if called == method and not lost:
-            lost.append(called)
+    def survives(call):
+        if call["method"] == method and not lost:
+            lost.append(method)
             return False
         return True
 
@@ -226,7 +233,7 @@ def _relay(cell, queues, survives, exchange="nova"):
     done = threading.Event()
 
     def forward(message):
-        if survives(json.loads(json.loads(message.body)["oslo.message"])["method"]):
+        if survives(json.loads(json.loads(message.body)["oslo.message"])):
             channel.basic_publish(message, routing_key=message.delivery_info["routing_key"])
 
     def pump():

@@ -1,0 +1,1 @@
+"""Users of real Nova whose messages are lost, with and without the reaper."""

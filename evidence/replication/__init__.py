@@ -1,0 +1,1 @@
+"""Copies of tasks on YARN nodes that kill containers, against the success that was predicted."""
