@@ -11,8 +11,9 @@ from evidence.leakage.cases import FROM_API, TO_API, TO_COMPUTE, Case, Setup
 from evidence.leakage.losses import Losses
 from evidence.leakage.users import Diary, User
 from evidence.results import Run
-from tests.live.cloud_lab import guests, lab, layout, seed
+from tests.live.cloud_lab import guests, layout, seed
 from tests.live.cloud_lab.client import Client
+from tests.live.cloud_lab.databases import sql
 from tests.live.cloud_lab.lossy_proxy import REQUEST, LossyProxy
 
 _SERVERS = """
@@ -29,7 +30,7 @@ JOIN placement.projects p ON p.id = c.project_id WHERE p.external_id = %s
 
 
 class Cloud:
-    """One run of one case. Clouds with the same `seed` have the same users and the same luck."""
+    """One run of one case. Clouds with the same `number` have the same users and the same luck."""
 
     def __init__(self, admin: Client, case: Case, setup: Setup, number: int) -> None:
         self.case, self._setup, self._seed = case, setup, number
@@ -55,7 +56,7 @@ class Cloud:
         """Return the unwanted servers that still have a record, an allocation or a guest."""
         servers = self._servers()
         there = {server.id for server in servers if server.deleted == math.inf}
-        there |= {consumer for (consumer,) in lab.sql(_ALLOCATED, self.project)}
+        there |= {consumer for (consumer,) in sql(_ALLOCATED, self.project)}
         there |= {server.id for server in servers} & set(guests.everywhere())
         return {each for each in there if self._diary.wanted_until.get(each) != math.inf}
 
@@ -77,7 +78,7 @@ class Cloud:
             "late_orphans": tally.mean_orphans(servers, wanted, late, end),
             "servers": len(servers),
             "never_heard_of": sum(server.id not in wanted for server in servers),
-            "reaped": sum(server.reaped < math.inf for server in servers),
+            "reaped": sum(tally.reaped_at(server, wanted) < math.inf for server in servers),
             "harmed": len(tally.harmed(servers, wanted)),
             "orphans_left": len(self.orphans()),
         }
@@ -87,7 +88,7 @@ class Cloud:
         return [
             tally.Server(server, *map(_seconds, times))
             for cell in ("cell0", *layout.CELLS)
-            for server, *times in lab.sql(_SERVERS.format(cell), self.project)
+            for server, *times in sql(_SERVERS.format(cell), self.project)
         ]
 
 

@@ -10,13 +10,15 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from evidence.leakage.cases import CASES, FROM_API, TO_COMPUTE, Setup
+from evidence.leakage.cases import CASES, FROM_API, LOSS, TO_COMPUTE, Setup
 from evidence.leakage.clouds import Cloud
+from evidence.leakage.losses import Losses
 from evidence.leakage.reaper import Reaper
 from evidence.results import Results, Run
 from tests.live import workers
 from tests.live.cloud_lab import faults, lab
 from tests.live.cloud_lab.client import Client
+from tests.live.cloud_lab.databases import sql
 from tests.live.processes import LabError, wait_for
 
 
@@ -25,11 +27,13 @@ class _Size(NamedTuple):
     seeds: Sequence[int]  # One for each round.
     boots: int  # To time a boot by.
     settle_seconds: float  # The longest wait for the reaper, once the users have stopped.
+    reaper_loss: float
 
 
-_FULL = _Size(Setup(seconds=360), (1, 2, 3), 3, 60)
-# With this seed, the first answer to a create and the first delete on the bus are lost.
-_QUICK = _Size(Setup(seconds=10, users=1, reap_interval=1), (23200,), 1, 240)
+_FULL = _Size(Setup(seconds=360), (1, 2, 3), 3, 60, LOSS)
+# With this seed, the first answer to a create and the first delete on the bus are lost. The
+# reaper loses less, because it waits half a second or more before it repeats a call.
+_QUICK = _Size(Setup(seconds=10, users=1, reap_interval=1), (23200,), 1, 240, 0.02)
 _LEAKS = ((FROM_API, "POST"), (TO_COMPUTE, "terminate_instance"))
 
 
@@ -40,7 +44,8 @@ def measure(quick: bool) -> Results:
         boot = median(_time_a_boot(admin) for _ in range(size.boots))
         clouds = [Cloud(admin, case, size.setup, seed) for seed in size.seeds for case in CASES]
         reaped = [cloud for cloud in clouds if cloud.case.has_reaper]
-        reaper = Reaper(size.setup, reaped, Path(folder, "fairhop.conf"), size.seeds[0])
+        losses = Losses(size.reaper_loss, size.seeds[0])
+        reaper = Reaper(size.setup, reaped, Path(folder, "fairhop.conf"), losses)
         with contextlib.ExitStack() as stack:
             worker = stack.enter_context(workers.pool(1, **reaper.environment))
             for proxy in (reaper.proxy, *(cloud.proxy for cloud in clouds)):
@@ -63,7 +68,7 @@ def _running_lab() -> Iterator[Client]:
         finally:
             if was_up:
                 admin.delete_all_servers()
-                lab.sql("DELETE FROM fairhop.cases")
+                sql("DELETE FROM fairhop.cases")
 
 
 def _time_a_boot(admin: Client) -> float:

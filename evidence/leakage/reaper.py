@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 
-from evidence.leakage.cases import LOSS, REAPER_FROM_API, REAPER_TO_API, Setup
+from evidence.leakage.cases import REAPER_FROM_API, REAPER_TO_API, Setup
 from evidence.leakage.clouds import Cloud
 from evidence.leakage.losses import Losses
 from evidence.results import Run
@@ -21,8 +21,8 @@ from tests.live.processes import LabError
 class Reaper:
     """The reaper of some clouds. It leaves the others alone, by `--owner`."""
 
-    def __init__(self, setup: Setup, clouds: Sequence[Cloud], conf: Path, seed: int) -> None:
-        self._interval, self._losses = setup.reap_interval, Losses(LOSS, seed)
+    def __init__(self, setup: Setup, clouds: Sequence[Cloud], conf: Path, losses: Losses) -> None:
+        self._interval, self._losses = setup.reap_interval, losses
         self._durations: list[float] = []
         self._failed = 0
         self._words = [

@@ -1,5 +1,6 @@
 """Sets what Nova recorded beside what the users knew, to find the orphans and any harm done."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ class Server(NamedTuple):
     id: str
     created: float
     deleted: float  # Infinite while it is there.
-    reaped: float  # When someone other than its owner first stopped or deleted it, or infinite.
+    acted_on: float  # The first stop or delete that Nova recorded of another project, or infinite.
 
 
 def unwanted_since(server: Server, wanted_until: Mapping[str, float]) -> float:
@@ -26,6 +27,16 @@ def mean_orphans(
     return sum(max(span, 0) for span in spans) / (end - start)
 
 
+def reaped_at(server: Server, wanted_until: Mapping[str, float]) -> float:
+    """Return when the reaper first stopped or deleted it, or infinity.
+
+    Nova records no action for the delete of a server that has no host. That was the reaper's if
+    the server went before its owner asked.
+    """
+    went_unasked = server.deleted + 1 <= wanted_until.get(server.id, math.inf)
+    return min(server.acted_on, server.deleted if went_unasked else math.inf)
+
+
 def harmed(servers: Sequence[Server], wanted_until: Mapping[str, float]) -> list[str]:
     """Return the servers that the reaper stopped or deleted while their owners wanted them."""
-    return [s.id for s in servers if s.id in wanted_until and s.reaped < wanted_until[s.id]]
+    return [s.id for s in servers if reaped_at(s, wanted_until) < wanted_until.get(s.id, 0)]

@@ -81,10 +81,12 @@ class User:
         self.diary.deletes_unanswered.add(server)
 
     def _call(self, method: str, path: str, expected: tuple[int, ...], **more: Any) -> Any:
-        """Return Nova's answer, or None if it or the request was lost."""
+        """Return Nova's answer, or None if a message was lost or the call is worth another try."""
         try:
             answer = self.client.compute.request(path, method, raise_exc=False, **more)
         except exceptions.ConnectFailure:
+            return None
+        if answer.status_code == 409 or answer.status_code >= 500:
             return None
         if answer.status_code not in expected:
             raise LabError(f"{method} {path} gave {answer.status_code}: {answer.text}")
