@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from evidence.replication.cases import BY_TRUST, FAILURE_RATES, HISTORY, RULES, Rule
 from evidence.results import Results, Run, in_rounds
-from fairhop.cli.command import Exit
 from fairhop.policy.replication import chance_of_any
 from tests.live import workers
 from tests.live.processes import LabError
@@ -118,7 +117,7 @@ class _User:
         self._commands += len(commands)
         results = []
         for ended in self._pool.map(workers.fairhop, [[*each, *common] for each in commands]):
-            if ended.status not in (Exit.OK, Exit.FINDINGS):  # The latter is a task that failed.
+            if not ended.out:  # A task that failed has a result too.
                 raise LabError(f"fairhop exited with {ended.status}:\n{ended.err}")
             results.append(json.loads(ended.out))
         return results
