@@ -8,7 +8,7 @@ from pathlib import Path
 from fairhop import facts
 from fairhop.cli import command, daemon
 from fairhop.cli.command import Command, Exit
-from fairhop.conf.settings import SKIP_MOVES, Settings
+from fairhop.conf.settings import EARLIER_ROUNDS, SKIP_MOVES, Settings
 from fairhop.errors import UsageError
 from fairhop.formats.json_text import escape_controls
 from fairhop.formats.units import format_duration, parse_duration
@@ -48,6 +48,7 @@ class PublishCommand(Command):
             return _publish(args, settings)
         if args.every >= settings["facts_max_age"]:
             raise UsageError("--every must be shorter than facts_max_age, or the file goes stale")
+        settings = {**settings, EARLIER_ROUNDS: {}}
         daemon.repeat(lambda: _publish(args, settings), args.every)
         return Exit.OK
 

@@ -15,7 +15,7 @@ from fairhop.cli import command, daemon
 from fairhop.cli.command import Command, Exit
 from fairhop.cli.signals import stop_signal
 from fairhop.cli.views.reaper import outcome_blocks
-from fairhop.conf.settings import NO_NOTICES, REASON, Settings
+from fairhop.conf.settings import EARLIER_ROUNDS, NO_NOTICES, REASON, Settings
 from fairhop.errors import FairhopError, Outage, UsageError
 from fairhop.formats.words import did_you_mean, printable, quoted
 from fairhop.http.calls import CallError, Failover, WrongPassword
@@ -94,7 +94,7 @@ class ReapCommand(Command):
         elif args.once:
             outcome = connect(args, settings).run()
         else:
-            return _run_as_daemon(args, settings)
+            return _run_as_daemon(args, {**settings, EARLIER_ROUNDS: {}})
         command.show(args, outcome, outcome_blocks(outcome, _NO_LEAKS))
         if named:
             return _status_of_named(outcome)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from fairhop.cli import command, daemon
 from fairhop.cli.command import Command, Exit
-from fairhop.conf.settings import SKIP_MOVES, Settings, store_location
+from fairhop.conf.settings import EARLIER_ROUNDS, SKIP_MOVES, Settings, store_location
 from fairhop.errors import FairhopError, UsageError
 from fairhop.formats.units import parse_duration
 from fairhop.formats.words import printable_lines, quoted
@@ -74,6 +74,7 @@ class UsageCommand(Command):
             return _record_all(args, settings, sources)
         if args.every >= settings["usage_max_gap"]:
             raise UsageError("--every must be shorter than usage_max_gap, or gaps are recorded")
+        settings = {**settings, EARLIER_ROUNDS: {}}
         daemon.repeat(lambda: _record_all(args, settings, sources), args.every, from_start=True)
         return Exit.OK
 

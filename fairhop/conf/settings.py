@@ -34,6 +34,9 @@ REASON, NO_NOTICES = "reason", "no_notices"
 WHY = "why"
 # And a timedelta, for which to read the servers or applications that have ended, for `what-if`.
 HISTORY = "history"
+# And a dict, from a command that runs until it is stopped. A source keeps in it what it has read,
+# so that a later round asks only for what has changed.
+EARLIER_ROUNDS = "earlier_rounds"
 _GROUP = "fairhop"
 
 

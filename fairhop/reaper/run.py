@@ -4,14 +4,14 @@ import contextlib
 import logging
 import math
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
 
 from msgspec.structs import replace
 
 from fairhop.audit import Finding, Report, Subject
-from fairhop.conf.settings import REASON, Settings
+from fairhop.conf.settings import EARLIER_ROUNDS, REASON, Settings
 from fairhop.errors import FairhopError
 from fairhop.reaper import guards, undo
 from fairhop.reaper.guards import Decision, GuardResult
@@ -75,7 +75,7 @@ class Reaper:
             save()
             wanted = _Selection(only, owners)
             cases = {s: c for s, c in self._open_cases().items() if wanted.has(s, c.tenant)}
-            items, undone = {}, self._undone(only)
+            items, undone, at_cap = {}, self._undone(only), {}
             for finding, result in _prioritise(report.findings, self._settings, wanted):
                 assert finding.leak
                 if finding.subject.id in cases:
@@ -84,9 +84,12 @@ class Reaper:
                     result = guards.after_undo(finding.leak, result)
                 if result.decision is Decision.ACT and finding.leak.kind:
                     cases[finding.subject.id] = self._new_case(finding.subject, finding.leak.kind)
+                    if EARLIER_ROUNDS in self._settings:  # A later round rechecks it in its turn.
+                        capped = GuardResult(Decision.WAIT, guards.CAP_REACHED)
+                        at_cap[finding.subject.id] = _not_acted_on(finding, capped)
                 else:
                     items[finding.subject.id] = _not_acted_on(finding, result)
-            items |= self._advance(cases.values(), budget)
+            items |= self._advance(cases.values(), budget, at_cap)
         idle = _idle_owners(report, set(owners) - {case.tenant for case in cases.values()})
         return _outcome(report, [*items.values(), *idle], self._apply, self._settings, only)
 
@@ -176,10 +179,19 @@ class Reaper:
                 raise ReaperBusy("another reaper is running on this store; nothing was done")
             yield ActionBudget(apply=True, remaining=cap, holds_lock=is_held)
 
-    def _advance(self, cases: Iterable[Case], budget: ActionBudget) -> dict[str, SubjectResult]:
+    def _advance(
+        self,
+        cases: Iterable[Case],
+        budget: ActionBudget,
+        at_cap: Mapping[str, SubjectResult] | None = None,
+    ) -> dict[str, SubjectResult]:
+        """Advance the cases. Once the cap is reached, those in `at_cap` get that result unread."""
         items, touched = {}, set()
         for case in cases:
             before = budget.remaining
+            if before <= 0 and at_cap and case.subject.id in at_cap:
+                items[case.subject.id] = at_cap[case.subject.id]
+                continue
             try:
                 items[case.subject.id] = self._terminator.advance(case, budget)
             except ConcurrentUpdate as error:

@@ -282,6 +282,7 @@ class Provider(Struct):
     uuid: str
     name: str
     root_provider_uuid: str
+    generation: int | None = None
 
 
 class Providers(Struct):
@@ -302,6 +303,23 @@ class AllocationCandidates(Struct):
     provider_summaries: dict[str, Traits]
 
 
+class ResourceSummary(Struct):
+    """A provider's capacity of one resource class, and the sum of its allocations."""
+
+    capacity: int
+    used: int
+
+
+class _ProviderSummary(Struct):
+    resources: dict[str, ResourceSummary]
+
+
+class Summaries(Struct):
+    """The amounts in Placement's GET /allocation_candidates."""
+
+    provider_summaries: dict[str, _ProviderSummary]
+
+
 class ProviderAggregates(Struct):
     """The body of Placement's GET /resource_providers/{uuid}/aggregates."""
 
@@ -313,6 +331,10 @@ class _Inventory(Struct):
     reserved: int
     allocation_ratio: float
     max_unit: int | None = None
+
+    @property
+    def capacity(self) -> int:
+        return int((self.total - self.reserved) * self.allocation_ratio)
 
 
 class Inventories(Struct):

@@ -169,6 +169,14 @@ _AUDIT_OPTIONS = [
         min=0.1,
         help="The most calls a second that fairhop makes to any one OpenStack service.",
     ),
+    cfg.IntOpt(
+        "reread_rounds",
+        default=300,
+        min=1,
+        help="A command that runs until it is stopped reads each resource provider and each "
+        "leak's records again within this many rounds, even if they show no sign of a change. "
+        "With 1, every round reads everything.",
+    ),
 ]
 
 _PROMETHEUS_OPTIONS = [

@@ -9,7 +9,8 @@ from nova_filters.reaper.context import Context
 from nova_filters.resources import neutral
 from nova_filters.sections import FormerServer, Server
 from nova_filters.source import consumers, former_servers, hosts, projects
-from nova_filters.source.collector import put_actions, to_workload
+from nova_filters.source.collector import to_workload
+from nova_filters.source.server_actions import put_actions
 from nova_filters.source.servers import read_hosted
 from nova_filters.source.sightings import put_sightings
 from nova_filters.source.stored_history import StoredHistory

@@ -13,6 +13,7 @@ from fairhop.formats.words import quoted
 from fairhop.history.recording import record_in_passing
 from fairhop.reaper.target import (
     Observation,
+    Present,
     Reversal,
     SentStep,
     Target,
@@ -31,6 +32,7 @@ from nova_filters.source import stored_history
 from nova_filters.source.addresses import read_addresses
 from nova_filters.source.collector import collect
 from nova_filters.source.host_ids import HostNamingReader
+from nova_filters.source.rounds import rounds_of
 from nova_filters.source.shared_disk import pool_shared_disks
 
 _HANDLERS: Mapping[str, Handler] = {
@@ -74,6 +76,7 @@ class OpenStackTarget(Target):
         self.identity, self.user = cloud.identity, cloud.user
         self._site = Site(PLATFORM, cloud.name, cloud.region, now())
         self._past = stored_history.StoredHistory()
+        self._rounds = rounds_of(settings, cloud.identity, cloud.user)
         self._findings: dict[tuple[str, str | None], Finding] = {}
 
     def clock_skew(self) -> timedelta | None:
@@ -81,6 +84,7 @@ class OpenStackTarget(Target):
 
     def survey(self) -> Report:
         cloud, now = self._cloud, self._now()
+        self._api = HostNamingReader(cloud)  # It remembers each host's nodes, which may change.
         self._past = stored_history.load(self._store, self._settings)
         self._site = collect(
             cloud,
@@ -92,6 +96,7 @@ class OpenStackTarget(Target):
             for_leaks=True,
             from_variables=cloud.from_variables,
             is_reader=cloud.is_reader,
+            rounds=self._rounds,
         )
         report = audit.run(Snapshot([self._site]), self._settings, audit.leak_checks())
         self._findings = {(f.subject.id, f.leak.kind): f for f in report.findings if f.leak}
@@ -117,9 +122,12 @@ class OpenStackTarget(Target):
         if not (handler := _handler(case.subject, case.kind)):
             return Unknown(f"this fairhop does not know cases of kind {case.kind}")
         try:
-            return handler.look(self._context(), case)
+            seen = handler.look(self._context(), case)
         except ApiError as error:
-            return Unknown(str(error))
+            seen = Unknown(str(error))
+        if not _agrees(seen, self._findings.get((case.subject.id, case.kind))):
+            self._rounds.forget(case.subject.id)
+        return seen
 
     def reverse(self, subject: Subject, kind: str, sent: Sequence[SentStep]) -> Reversal:
         if self._cloud.is_reader:
@@ -157,6 +165,12 @@ class OpenStackTarget(Target):
 
 def _handler(subject: Subject, kind: str) -> Handler | None:
     return servers if subject.kind == "server" and kind in servers.KINDS else _HANDLERS.get(kind)
+
+
+def _agrees(seen: Observation, audited: Finding | None) -> bool:
+    """Return whether a recheck gives the guards the same grounds as the audit did."""
+    leaks = (seen.finding.leak, audited.leak) if isinstance(seen, Present) and audited else ()
+    return len({(x.confirmed, x.protections, x.obstacles) for x in leaks if x}) == 1
 
 
 def _with_shared_disks(site: Site) -> Site:

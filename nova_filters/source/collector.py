@@ -10,7 +10,7 @@ from fairhop.conf.settings import HISTORY, SKIP_MOVES, Settings
 from fairhop.errors import FairhopError
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Node, NodeKind, Site, Workload
 from fairhop.snapshot.gc_tuning import infrequent_gc
-from fairhop.snapshot.read_result import ReadResult, read_each
+from fairhop.snapshot.read_result import ReadResult
 from nova_filters import sections
 from nova_filters.api.client import ApiReader, Transport
 from nova_filters.sections import CloudName, FailedBoot, ResourceRequest, Server, Service
@@ -35,8 +35,10 @@ from nova_filters.source.ports import put_bound_ports, put_neutron
 from nova_filters.source.provider_traits import put_sharing_providers, put_traits
 from nova_filters.source.renamed_computes import put_renamed_computes
 from nova_filters.source.request_specs import RequestSpecs
+from nova_filters.source.rounds import Rounds
+from nova_filters.source.server_actions import put_actions
 from nova_filters.source.server_groups import put_server_groups
-from nova_filters.source.servers import read_actions, read_servers
+from nova_filters.source.servers import read_servers
 from nova_filters.source.shared_disk import pool_shared_disks
 from nova_filters.source.sightings import put_sightings
 from nova_filters.source.stored_history import StoredHistory
@@ -60,16 +62,20 @@ def collect(
     for_leaks: bool = False,
     from_variables: bool = False,
     is_reader: bool = False,
+    rounds: Rounds | None = None,
 ) -> Site:
     """Read a region. With `for_leaks`, skip the sections that no leak check needs.
 
     `name` is the cloud's entry in clouds.yaml, unless its settings came `from_variables`.
+    `rounds` has what this command's last round read, and is given what this one reads.
     """
     api = HostNamingReader(transport)
     workers, past = settings["api_concurrency"], past or StoredHistory()
     site = new_site(name, region, now, from_variables=from_variables, is_reader=is_reader)
+    rounds = rounds or Rounds()
+    rounds.begin(site.taken_at, is_stored=for_leaks)
 
-    trees = placement.read_trees(api, workers)
+    trees = placement.read_trees(api, workers, rounds)
     held = placement.allocations_by_consumer(trees.found)
     services = hosts.read_services(api)
     nodes, hypervisors, models = hosts.read_nodes(api, services, trees)
@@ -86,13 +92,13 @@ def collect(
         put_neutron(site, api, is_reader=is_reader)
         put_glance(site, api, is_reader=is_reader)
         resource_links.reread_disputed(site, api, servers, workers)
-    _put_unlisted(site, api, servers, services.found, ReadResult(held, trees.gaps), past, settings)
+    _put_unlisted(site, api, servers, services.found, trees, held, past, settings, rounds)
     if not for_leaks:
         since = site.taken_at - settings["unmet_demand_window"]
         gone = (
             ReadResult(gaps=servers.gaps)
             if servers.gaps
-            else read_deleted_boots(api, since, workers)
+            else read_deleted_boots(api, since, workers, rounds)
         )
         boots = unmark_running_flavors([*failed, *gone.found.values()], servers.found.values())
         site.put(sections.FAILED_BOOTS, boots, gone.gaps)
@@ -121,7 +127,7 @@ def collect(
         for server in servers.found.values()
         if server.is_deleting or (server.vm_state == "error" and server.host)
     ]
-    put_actions(site, api, deleting_or_failed, workers)
+    put_actions(site, api, deleting_or_failed, workers, rounds)
     # No leak depends on them, but the reaper tells shared disks by them when it records use.
     if not (for_leaks and hypervisors.gaps):
         hypervisors.save(site, sections.HYPERVISORS)
@@ -138,6 +144,7 @@ def collect(
             put_history(site, api, site.taken_at - look_back, workers)
         if specs:
             put_images(site, api, workers)
+    rounds.end(trust_nova=site.is_complete(sections.SERVERS, sections.FORMER_SERVERS))
     return site
 
 
@@ -150,14 +157,6 @@ def new_site(
     named = CloudName(name=None if from_variables else name, is_reader=is_reader)
     site.put(sections.CLOUD_NAME, [named])
     return site
-
-
-def put_actions(site: Site, api: ApiReader, servers: list[Server], workers: int) -> None:
-    """Read the instance actions of `servers` into the site."""
-    names = {server.id: server.name for server in servers}
-    histories = read_each(names, lambda uuid: read_actions(api, uuid), "the history", workers)
-    actions = (action for history in histories.found.values() for action in history)
-    site.put(sections.ACTIONS, actions, histories.gaps)
 
 
 def to_workload(server: Server, holds: dict[str, Amounts]) -> Workload:
@@ -185,9 +184,11 @@ def _put_unlisted(
     api: ApiReader,
     servers: ReadResult[Server],
     services: Mapping[str, Service],
-    held: ReadResult[dict[str, Amounts]],
+    trees: ReadResult[placement.ProviderTree],
+    held: _Allocations,
     past: StoredHistory,
     settings: Settings,
+    rounds: Rounds,
 ) -> None:
     """Read into the site what is known of the servers that others name, and Nova did not list."""
     # Later pages, and lookups by id, silently miss a down cell. So the cells are checked before
@@ -198,20 +199,23 @@ def _put_unlisted(
         site.put_failed(sections.CONSUMERS, *dict.fromkeys(servers.gaps))
         return
     now, workers = site.taken_at, settings["api_concurrency"]
-    unlisted = [uuid for uuid in held.found if uuid not in servers.found]
+    unlisted = [uuid for uuid in held if uuid not in servers.found]
     migrations = consumers.read_migrations(api) if unlisted else ReadResult()
     inventories = {each.host: each for each in site.records(sections.INVENTORIES)}
     ids = [uuid for uuid in unlisted if uuid not in migrations.found]
     ids += [guest.id for inventory in inventories.values() for guest in inventory.guests]
     ids += sorted(resource_links.unlisted_servers(site, servers, settings))
-    gone = former_servers.look_up_servers(api, ids, servers, past.former_servers, now, workers)
-    leftovers = {u: held.found[u] for u in unlisted if u in gone.found or u in migrations.found}
+    gone = former_servers.look_up_servers(
+        api, ids, servers, past.former_servers, now, workers, rounds
+    )
+    leftovers = {u: held[u] for u in unlisted if u in gone.found or u in migrations.found}
     moved = (servers.found.get(each.instance_uuid) for each in migrations.found.values())
     moving = {server.id for server in moved if server and consumers.is_moving(server)}
+    read = consumers.allocations_reader(api, trees.found, held, rounds)
     found = consumers.read_consumers(
-        api, leftovers, migrations.found, gone.found, past, now, workers, moving
+        api, leftovers, migrations.found, gone.found, past, now, workers, moving, read
     )
-    found.gaps += [*held.gaps, *migrations.gaps, *gone.gaps]
+    found.gaps += [*trees.gaps, *migrations.gaps, *gone.gaps]
     former_servers.add_local_deletes(
         api, gone, servers.found.values(), services, inventories, past.former_servers, now
     )

@@ -1,6 +1,6 @@
 """Reads the allocations that belong to no live server, and what became of their consumers."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -11,6 +11,8 @@ from nova_filters.api import schemas
 from nova_filters.api.client import PLACEMENT, ApiReader, path
 from nova_filters.sections import Consumer, FormerServer, Server
 from nova_filters.source.former_servers import look_up_server
+from nova_filters.source.placement import ProviderTree
+from nova_filters.source.rounds import Rounds
 from nova_filters.source.servers import read_server
 from nova_filters.source.stored_history import StoredHistory
 
@@ -20,6 +22,26 @@ FINAL_STATUSES = ("confirmed", "reverted", "completed", "done", "cancelled", "er
 def read_allocations(api: ApiReader, consumer: str) -> schemas.ConsumerAllocations:
     """Return one consumer's allocations from Placement."""
     return api.get(PLACEMENT, path("allocations", consumer), schemas.ConsumerAllocations)
+
+
+def allocations_reader(
+    api: ApiReader,
+    trees: Mapping[str, ProviderTree],
+    held: Mapping[str, dict[str, Amounts]],
+    rounds: Rounds,
+) -> Callable[[str], schemas.ConsumerAllocations]:
+    """Return a function that reads a consumer of `held`, unless its providers are unchanged."""
+
+    def read(consumer: str) -> schemas.ConsumerAllocations:
+        holds = held[consumer]
+        return rounds.consumers.get(
+            consumer,
+            lambda: read_allocations(api, consumer),
+            version=(holds, [trees[root].providers for root in holds]),
+            keep_if=lambda answer: answer.allocations,
+        )
+
+    return read
 
 
 def read_migrations_of(api: ApiReader, server: str) -> list[schemas.Migration]:
@@ -46,6 +68,7 @@ def read_consumers(
     now: datetime,
     workers: int,
     moving: Collection[str] = (),
+    read: Callable[[str], schemas.ConsumerAllocations] | None = None,
 ) -> ReadResult[Consumer]:
     """Describe each consumer in `allocations`, none of which is a live server.
 
@@ -53,7 +76,7 @@ def read_consumers(
     """
 
     def describe(uuid: str) -> Consumer | None:
-        current = read_allocations(api, uuid)
+        current = read(uuid) if read else read_allocations(api, uuid)
         if not current.allocations:
             return None  # Freed while we were reading.
         migration = migrations.get(uuid)

@@ -12,6 +12,7 @@ from nova_filters.api.client import COMPUTE, ApiReader, path
 from nova_filters.resources import flavor_size, local_disk_gb
 from nova_filters.sections import REFUSAL_MARK, FailedBoot, Server
 from nova_filters.source.asked_server import NO_HOST
+from nova_filters.source.rounds import Rounds
 
 # Extra specs by which a boot can find no host however much room there is.
 _SPECIAL_SPECS = re.compile(
@@ -55,7 +56,9 @@ def unmark_running_flavors(
     return (replace(boot, special=False) if boot.flavor in running else boot for boot in boots)
 
 
-def read_deleted_boots(api: ApiReader, since: datetime, workers: int) -> ReadResult[FailedBoot]:
+def read_deleted_boots(
+    api: ApiReader, since: datetime, workers: int, rounds: Rounds
+) -> ReadResult[FailedBoot]:
     """Return the failed boots whose servers have been deleted since, as most tools do.
 
     A deleted server loses its fault, but keeps its instance actions.
@@ -77,7 +80,14 @@ def read_deleted_boots(api: ApiReader, since: datetime, workers: int) -> ReadRes
     servers = {raw.id: raw for raw in recent[-_MAX_DELETED:]}
 
     def read(uuid: str) -> FailedBoot | None:
-        return failed_boot(servers[uuid], _fault_in_history(api, uuid))
+        changed_at = schemas.utc(servers[uuid].updated)
+        creation = rounds.creations.get(
+            uuid,
+            lambda: read_creation(api, uuid),
+            version=changed_at,
+            keep_if=lambda found: found and rounds.has_settled(changed_at),
+        )
+        return failed_boot(servers[uuid], _fault_in(creation))
 
     names = {uuid: raw.name or uuid for uuid, raw in servers.items()}
     return read_each(names, read, "the history", workers)
@@ -94,7 +104,6 @@ def read_creation(api: ApiReader, server: str) -> schemas.InstanceAction | None:
     return detail.action if detail else None
 
 
-def _fault_in_history(api: ApiReader, server: str) -> schemas.Fault | None:
-    creation = read_creation(api, server)
+def _fault_in(creation: schemas.InstanceAction | None) -> schemas.Fault | None:
     failed = (event for event in creation.events or () if event.details) if creation else ()
     return next((schemas.Fault(event.details or "", event.start_time) for event in failed), None)

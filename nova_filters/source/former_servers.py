@@ -1,5 +1,6 @@
 """Finds servers that Nova no longer has, but that may have left a guest or an allocation."""
 
+import contextlib
 import itertools
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta
@@ -7,8 +8,9 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from fairhop.snapshot.read_result import ReadResult, read_each
-from nova_filters.api.client import ApiReader
+from nova_filters.api.client import ApiError, ApiReader
 from nova_filters.sections import FormerServer, GuestInventory, Server, Service
+from nova_filters.source.rounds import Rounds
 from nova_filters.source.servers import read_absent, read_actions, read_deleted, read_server
 
 # Twice the default of running_deleted_instance_poll_interval, by which nova-compute reaps.
@@ -17,16 +19,27 @@ _LOCAL_DELETE_TAKES = timedelta(minutes=1)  # From the server's end to the actio
 
 
 def look_up_server(
-    api: ApiReader, server_id: str, stored: Mapping[str, FormerServer], now: datetime
+    api: ApiReader,
+    server_id: str,
+    stored: Mapping[str, FormerServer],
+    now: datetime,
+    rounds: Rounds | None = None,
 ) -> Server | FormerServer:
     """Look for an id among the live servers, then the deleted ones, then the stored ones."""
-    if server := read_server(api, server_id):
-        return server
-    earlier = stored.get(server_id)
-    if earlier and earlier.was_deleted:
-        return earlier
+    rounds, earlier = rounds or Rounds(), stored.get(server_id)
+    proof = earlier if earlier and earlier.was_deleted else None
+    # The store's records are grounds for writes and start grace times, so none is a kept answer.
+    reuse = bool(proof) or not rounds.is_stored
+    server = rounds.absent_servers.get(
+        server_id, lambda: read_server(api, server_id), reuse=reuse, keep_if=lambda s: s is None
+    )
+    if found := server or proof:
+        return found
+    record = rounds.deleted_servers.get(
+        server_id, lambda: read_absent(api, server_id), reuse=reuse, keep_if=lambda _: reuse
+    )
     unrecorded = FormerServer(id=server_id, name=server_id, gone_by=now, was_deleted=False)
-    return read_absent(api, server_id) or earlier or unrecorded
+    return record or earlier or unrecorded
 
 
 def look_up_servers(
@@ -36,19 +49,32 @@ def look_up_servers(
     stored: Mapping[str, FormerServer],
     now: datetime,
     workers: int,
+    rounds: Rounds | None = None,
 ) -> ReadResult[FormerServer]:
     """Return the former servers among `ids`.
 
     An id that is live after all, as a soft-deleted server's is, is added to `servers` instead.
     """
     unlisted = {each: each for each in ids if each not in servers.found}
+    if rounds and _may_have_archived(api, rounds):
+        rounds.deleted_servers.clear()
     traced = read_each(
-        unlisted, lambda i: look_up_server(api, i, stored, now), "the record", workers
+        unlisted, lambda i: look_up_server(api, i, stored, now, rounds), "the record", workers
     )
     servers.found.update({i: s for i, s in traced.found.items() if isinstance(s, Server)})
     servers.gaps += traced.gaps
     former = {i: s for i, s in traced.found.items() if isinstance(s, FormerServer)}
     return ReadResult(former, traced.gaps)
+
+
+def _may_have_archived(api: ApiReader, rounds: Rounds) -> bool:
+    """Return whether the earliest of the kept records is gone, as it is after `--before` too."""
+    records = filter(None, rounds.deleted_servers.all())
+    if (first := min(records, key=lambda each: each.gone_by, default=None)) is None:
+        return False
+    with contextlib.suppress(ApiError):
+        return first not in read_deleted(api, uuid=first.id)
+    return True
 
 
 def add_local_deletes(

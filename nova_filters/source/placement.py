@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from fairhop.snapshot import Amounts
-from fairhop.snapshot.read_result import ReadResult, read_each
+from fairhop.snapshot.read_result import ReadResult
 from nova_filters.api import schemas
-from nova_filters.api.client import PLACEMENT, ApiError, ApiReader, path
+from nova_filters.api.client import PLACEMENT, ApiReader
 from nova_filters.resources import neutral
+from nova_filters.source.provider_changes import read_all, read_details
+from nova_filters.source.rounds import Rounds
 
 
 @dataclass
@@ -23,12 +25,12 @@ class ProviderTree:
     unreserved: Counter[str] = field(default_factory=Counter)  # Before the allocation ratio.
     max_unit: Counter[str] = field(default_factory=Counter)
     allocations: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    providers: list[str] = field(default_factory=list)
+    providers: dict[str, int | None] = field(default_factory=dict)  # Each one's generation.
 
     def add(self, offered: schemas.Inventories, taken: schemas.ProviderAllocations) -> None:
         """Add the inventories and allocations of one provider in the tree."""
         for name, each in offered.inventories.items():
-            capacity = max(0, int((each.total - each.reserved) * each.allocation_ratio))
+            capacity = max(0, each.capacity)
             self.capacity.update(neutral({name: capacity}))
             self.unreserved.update(neutral({name: max(0, each.total - each.reserved)}))
             self.max_unit.update(neutral({name: min(capacity, each.max_unit or capacity)}))
@@ -38,8 +40,13 @@ class ProviderTree:
             self.allocations[consumer].update(neutral(held.resources))
 
 
-def read_trees(api: ApiReader, workers: int, **only: str) -> ReadResult[ProviderTree]:
-    """Return every provider tree by its root's UUID. It costs two calls, and two per provider."""
+def read_trees(
+    api: ApiReader, workers: int, rounds: Rounds | None = None, /, **only: str
+) -> ReadResult[ProviderTree]:
+    """Return every provider tree by its root's UUID.
+
+    It costs two calls, and two for each provider that `rounds` does not have as it is now.
+    """
 
     def providers(**query: str) -> list[schemas.Provider]:
         listing = api.get(PLACEMENT, "/resource_providers", schemas.Providers, **only, **query)
@@ -50,14 +57,14 @@ def read_trees(api: ApiReader, workers: int, **only: str) -> ReadResult[Provider
         everything = providers()
         sharing = {provider.uuid for provider in providers(required="MISC_SHARES_VIA_AGGREGATE")}
         names = {provider.uuid: provider.name for provider in everything}
-        details = read_each(names, lambda uuid: _read_one(api, uuid), "the resources", workers)
+        details = read_all(api, everything, workers, rounds or Rounds())
         trees.gaps += details.gaps
         for provider in everything:
             root = provider.root_provider_uuid
             tree = trees.found.setdefault(
                 root, ProviderTree(names.get(root, root), root in sharing)
             )
-            tree.providers.append(provider.uuid)
+            tree.providers[provider.uuid] = provider.generation
             if provider.uuid not in details.found:
                 tree.complete = False
                 continue
@@ -77,19 +84,6 @@ def allocations_by_consumer(trees: Mapping[str, ProviderTree]) -> dict[str, dict
 def read_room(api: ApiReader, provider: str) -> Amounts:
     """Return the most of each resource that one more consumer could take of a provider."""
     tree = ProviderTree(provider, shared=False)
-    tree.add(*_read_one(api, provider))
+    tree.add(*read_details(api, provider))
     free = tree.capacity - sum(tree.allocations.values(), Counter[str]())
     return {resource: min(amount, tree.max_unit[resource]) for resource, amount in free.items()}
-
-
-def _read_one(api: ApiReader, uuid: str) -> tuple[schemas.Inventories, schemas.ProviderAllocations]:
-    base = path("resource_providers", uuid)
-    offered = api.find(PLACEMENT, f"{base}/inventories", schemas.Inventories, subject=uuid)
-    taken = api.find(PLACEMENT, f"{base}/allocations", schemas.ProviderAllocations, subject=uuid)
-    if offered is None or taken is None:
-        listed = api.get(PLACEMENT, "/resource_providers", schemas.Providers, uuid=uuid)
-        if any(provider.uuid == uuid for provider in listed.resource_providers):
-            raise ApiError(PLACEMENT, "lists the provider, but answered 404 for it")
-        # Deleted since it was listed, which only an unused provider can be.
-        return schemas.Inventories({}), schemas.ProviderAllocations({})
-    return offered, taken

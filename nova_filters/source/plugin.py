@@ -99,6 +99,7 @@ def _connect(target: _Region, settings: Settings, *, writable: bool = False) -> 
 def _read(cloud: "Connection", settings: Settings) -> Site:
     from fairhop import stored_sections
     from nova_filters.source.collector import collect
+    from nova_filters.source.rounds import rounds_of
     from nova_filters.source.samples import add_from_prometheus
     from nova_filters.source.stored_history import load_if_possible
     from nova_filters.source.why_collector import collect_for_why
@@ -110,7 +111,8 @@ def _read(cloud: "Connection", settings: Settings) -> Site:
         site = collect_for_why(cloud, cloud.name, cloud.region, settings, now, **named)
     else:
         past = load_if_possible(settings, cloud.identity)
-        site = collect(cloud, cloud.name, cloud.region, settings, now, past, **named)
+        rounds = rounds_of(settings, cloud.identity, cloud.user)
+        site = collect(cloud, cloud.name, cloud.region, settings, now, past, rounds=rounds, **named)
     stored_sections.add_if_possible(site, settings, cloud.identity)
     add_from_prometheus(site, settings)
     return site

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
@@ -25,14 +25,13 @@ from sim_harness.fakes.cloud.state import FakeCloud
 _T = TypeVar("_T")
 
 
-def _matches(server: Server, query: Mapping[str, str]) -> bool:
+def _matches(server: Server, query: Mapping[str, str], since: datetime | None) -> bool:
     host = server.host.name if server.host else None
     return (
-        query.get("uuid", server.id) == server.id
-        and query.get("host", host) == host
+        query.get("host", host) == host
         and query.get("reservation_id", server.reservation) == server.reservation
         and query.get("image", server.image) == server.image
-        and views.timestamp(server.updated) >= query.get("changes-since", "")
+        and (since is None or server.updated >= since)
     )
 
 
@@ -122,14 +121,23 @@ class FakeApi(ResourceApi):
 
     @route("GET", COMPUTE, "/servers/detail")
     def _servers(self, call: Call) -> Any:
-        soft = {s.id: s for s in self.cloud.servers.values() if s.vm_state == "soft-delete"}
-        listed = [s for s in self.cloud.servers.values() if s.id not in soft]
+        live, deleted = self.cloud.servers, self.cloud.deleted
+        if uuid := call.query.get("uuid"):  # Or each lookup would go through a large cloud.
+            live, deleted = ({uuid: each[uuid]} if uuid in each else {} for each in (live, deleted))
+        soft = {s.id: s for s in live.values() if s.vm_state == "soft-delete"}
+        seen = {i: s for i, s in live.items() if i not in soft} if soft else live
         if "deleted" in call.query or call.query.get("status") == "DELETED":
-            listed = list((self.cloud.deleted | soft).values())
+            seen = deleted | soft
         elif "changes-since" in call.query:
-            listed = list((self.cloud.servers | self.cloud.deleted).values())
-        listed = [server for server in listed if _matches(server, call.query)]
-        seen = {server.id: server for server in listed if self._reachable(server.host)}
+            seen = live | deleted
+        if call.query.keys() - {"all_tenants", "marker", MICROVERSION}:
+            text = call.query.get("changes-since")
+            since = datetime.strptime(text, "%Y-%m-%dT%H:%M:%S%z") if text else None
+            seen = {i: s for i, s in seen.items() if _matches(s, call.query, since)}
+        hidden = []
+        if self.cloud.down_cells:
+            hidden = [s for s in seen.values() if not self._reachable(s.host)]
+            seen = {i: s for i, s in seen.items() if self._reachable(s.host)}
         version = call.query.get(MICROVERSION, "")
         if version in ("2.96", "2.100") and not self.shows_hints:
             raise HttpError(406, f"Version {version} is not supported by the API.")
@@ -137,9 +145,7 @@ class FakeApi(ResourceApi):
         body = self._page(call, "servers", seen, view)
         # Any filter or marker hides the down cells.
         if call.query.keys() <= {"all_tenants", MICROVERSION}:
-            body["servers"][:0] = [
-                views.server(s, False) for s in listed if not (s.id in seen or s.queued_for_delete)
-            ]
+            body["servers"][:0] = [views.server(s, False) for s in hidden if not s.queued_for_delete]
         return body
 
     @route("GET", COMPUTE, "/servers/*")
@@ -249,7 +255,7 @@ class FakeApi(ResourceApi):
         tree = self.cloud.providers.get(call.query.get("in_tree", ""))
         return {
             "resource_providers": [
-                {"uuid": each.uuid, "name": each.name, "root_provider_uuid": each.root}
+                views.provider(each)
                 for each in self.cloud.providers.values()
                 if each.shared or call.query.get("required") != "MISC_SHARES_VIA_AGGREGATE"
                 if call.query.get("name", each.name) == each.name
@@ -262,8 +268,10 @@ class FakeApi(ResourceApi):
     @route("GET", PLACEMENT, "/allocation_candidates")
     def _candidates(self, call: Call) -> Any:
         resource, _, amount = call.query["resources"].partition(":")
-        able = (p for p in self.cloud.providers.values() if p.free(resource) >= int(amount))
-        return {"provider_summaries": {p.uuid: {"traits": sorted(p.traits)} for p in able}}
+        providers = self.cloud.providers.values()
+        able = {p.root for p in providers if p.free(resource) >= int(amount)}
+        summaries = {p.uuid: views.provider_summary(p) for p in providers if p.root in able}
+        return {"provider_summaries": summaries}
 
     @route("GET", PLACEMENT, "/resource_providers/*/traits")
     def _traits(self, call: Call, uuid: str) -> Any:
@@ -313,7 +321,7 @@ class FakeApi(ResourceApi):
         wanted = {uuid: each["resources"] for uuid, each in call.body["allocations"].items()}
         for uuid, resources in wanted.items():
             self._check_room(uuid, consumer, resources)
-        self.cloud.free(consumer)
+        self.cloud.free(consumer, by_put=not wanted)
         for uuid, resources in wanted.items():
             self.cloud.allocate(consumer, "", self.cloud.providers[uuid], resources)
         if written := self.cloud.allocations.get(consumer):

@@ -97,7 +97,7 @@ class Mover:
         if migration.type == _LIVE:
             migration.status = "completed"
             migration.source.guests.discard(server.id)
-            cloud.free(migration.uuid)
+            cloud.free(migration.uuid, by_put=True)
         else:
             migration.status, server.vm_state = "finished", "resized"
 

@@ -17,12 +17,23 @@ class Provider:
     consumers: dict[str, dict[str, int]] = field(default_factory=dict)
     traits: set[str] = field(default_factory=set)
     aggregates: set[str] = field(default_factory=set)
+    writes: int = 0  # Those that raise its generation.
+    _shown: object = field(default=None, repr=False, compare=False)
+
+    def generation(self) -> int:
+        """Return its generation. That also rises if a caller has changed the fields that count."""
+        state = (dict(self.inventories), set(self.traits), set(self.aggregates))
+        self.writes, self._shown = self.writes + (state != self._shown), state
+        return self.writes
+
+    def used(self, resource: str) -> int:
+        """Return the sum of its allocations of a resource class."""
+        return sum(amounts.get(resource, 0) for amounts in self.consumers.values())
 
     def free(self, resource: str) -> float:
         """Return what is left of a resource class, with its reservation and ratio."""
         total, reserved, ratio = self.inventories.get(resource, (0, 0, 1))
-        held = sum(amounts.get(resource, 0) for amounts in self.consumers.values())
-        return (total - reserved) * ratio - held
+        return (total - reserved) * ratio - self.used(resource)
 
 
 @dataclass
@@ -69,6 +80,7 @@ class Event:
     finished: datetime | None
     result: str | None
     details: str | None = None
+    host: str | None = None
 
 
 @dataclass

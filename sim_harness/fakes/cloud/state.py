@@ -145,12 +145,15 @@ class FakeCloud:
         allocation.generation += bool(allocation.providers)
         allocation.providers.append(provider)
         provider.consumers[consumer] = dict(resources)
+        for each in allocation.providers:
+            each.writes += 1
 
-    def free(self, consumer: str) -> None:
-        """Remove all of a consumer's allocations."""
+    def free(self, consumer: str, *, by_put: bool = False) -> None:
+        """Remove all of a consumer's allocations. Unlike a PUT, a DELETE raises no generation."""
         if allocation := self.allocations.pop(consumer, None):
             for provider in allocation.providers:
                 del provider.consumers[consumer]
+                provider.writes += by_put
 
     def boot(
         self,
@@ -171,6 +174,7 @@ class FakeCloud:
         self.allocate(server.id, project.id, host.provider, resources)
         host.guests.add(server.id)
         self.record(server, "create", "compute__do_build_and_run_instance")
+        server.actions[0].events[0].host = host.name
         return server
 
     def record(
@@ -205,7 +209,7 @@ class FakeCloud:
         migration.status, migration.updated = "confirmed", self.now
         migration.server.vm_state = "active"
         migration.source.guests.discard(migration.server.id)
-        self._free_if_possible(migration.uuid)
+        self._free_if_possible(migration.uuid, by_put=True)
 
     def evacuate(self, server: Server, to: Host) -> None:
         """Rebuild a server on another host. Its guest and allocation also stay on the old one."""
@@ -303,6 +307,8 @@ class FakeCloud:
                 if host.provider.consumers.pop(move.server.id, None):
                     self.allocations[move.server.id].providers.remove(host.provider)
                     self.allocations[move.server.id].generation += 1
+                    for provider in self.allocations[move.server.id].providers:
+                        provider.writes += 1  # The PUT names only the providers that are left.
 
     def inventory(self, host: Host) -> GuestInventory:
         """Return the guests that `fairhop guests` would list on a host."""
@@ -348,6 +354,6 @@ class FakeCloud:
         if self.releases_resources:
             self.resources.release(server)
 
-    def _free_if_possible(self, consumer: str) -> None:
+    def _free_if_possible(self, consumer: str, *, by_put: bool = False) -> None:
         if self.reaches_placement:
-            self.free(consumer)
+            self.free(consumer, by_put=by_put)

@@ -185,6 +185,7 @@ def action(record: Action, with_events: bool = False) -> dict[str, Any]:
                 "finish_time": naive_timestamp(event.finished),
                 "result": event.result,
                 "details": event.details,
+                "host": event.host,
             }
             for event in record.events
         ]
@@ -204,6 +205,25 @@ def migration(record: Migration) -> dict[str, Any]:
         "status": record.status,
         "updated_at": naive_timestamp(record.updated),
     }
+
+
+def provider(record: Provider) -> dict[str, Any]:
+    """Render an entry of /resource_providers."""
+    return {
+        "uuid": record.uuid,
+        "name": record.name,
+        "root_provider_uuid": record.root,
+        "generation": record.generation(),
+    }
+
+
+def provider_summary(record: Provider) -> dict[str, Any]:
+    """Render a provider as /allocation_candidates sums it up."""
+    resources = {
+        name: {"capacity": int((total - reserved) * ratio), "used": record.used(name)}
+        for name, (total, reserved, ratio) in record.inventories.items()
+    }
+    return {"resources": resources, "traits": sorted(record.traits)}
 
 
 def inventories(provider: Provider) -> dict[str, Any]:
