@@ -9,11 +9,13 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
+from fairhop.conf.settings import EARLIER_ROUNDS
 from fairhop.store import Store, schema
 from fairhop.store.cases import Cases
 from nova_filters.api.client import ApiError
 from sim_harness.fakes.cloud import FakeApi
 from sim_harness.fakes.cloud.routing import error_answer
+from tests.later_rounds import lie
 from tests.reaping import Rig
 
 SCHEDULES = int(os.environ.get("FAULT_SCHEDULES", "100"))  # CI runs 1,000.
@@ -113,8 +115,27 @@ def run_schedules(new_world, schedules, tmp_path, monkeypatch, caplog):
     return play(next_world, schedules, tmp_path)
 
 
+def _run_as_daemon(world, lies, rng):
+    """Have each run keep its answers for the next. With `lies`, half of the runs get false ones."""
+    kept = world.settings[EARLIER_ROUNDS] = {}
+    target = world.target
+
+    def target_after_lies(**options):
+        for rounds in kept.values() if lies and world.faulty and rng.random() < 0.5 else ():
+            lie(rounds, world.cloud, rng)
+            world.tally["lies"] += 1
+        if lies and not world.faulty:  # As when `reread_rounds` have passed.
+            kept.clear()
+        return target(**options)
+
+    world.target = target_after_lies
+
+
 def play(new_world, schedules, tmp_path):
-    """Play one world for each seed, and return how often each fault and write came."""
+    """Play one world for each seed, and return how often each fault and write came.
+
+    In a third of them each run is a new process, and in the others a round of one daemon.
+    """
     store, tally = Store(str(tmp_path / "s.db"), writable=True), Counter()
     with store.database.transaction() as connection:  # Kills are simulated; the disk is spared.
         connection.connection.executescript("PRAGMA synchronous=OFF; PRAGMA journal_mode=MEMORY")
@@ -123,10 +144,13 @@ def play(new_world, schedules, tmp_path):
             for table in schema.METADATA.tables.values():
                 connection.execute(sa.delete(table))
         world = new_world(store, seed, tally)
+        if seed % 3:
+            _run_as_daemon(world, lies=seed % 3 == 2, rng=random.Random(seed))
         try:
             world.inject_faults()
             world.recover()
         except AssertionError as error:
             raise AssertionError(f"seed {seed}: {error}") from error
     print(dict(tally))
+    assert tally["lies"] >= schedules // 10
     return tally

@@ -41,7 +41,7 @@ class ProviderTree:
 
 
 def read_trees(
-    api: ApiReader, workers: int, rounds: Rounds | None = None, /, **only: str
+    api: ApiReader, workers: int, rounds: Rounds | None = None, **only: str
 ) -> ReadResult[ProviderTree]:
     """Return every provider tree by its root's UUID.
 

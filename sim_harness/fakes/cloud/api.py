@@ -145,7 +145,9 @@ class FakeApi(ResourceApi):
         body = self._page(call, "servers", seen, view)
         # Any filter or marker hides the down cells.
         if call.query.keys() <= {"all_tenants", MICROVERSION}:
-            body["servers"][:0] = [views.server(s, False) for s in hidden if not s.queued_for_delete]
+            body["servers"][:0] = [
+                views.server(s, False) for s in hidden if not s.queued_for_delete
+            ]
         return body
 
     @route("GET", COMPUTE, "/servers/*")
