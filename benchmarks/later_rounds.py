@@ -23,7 +23,6 @@ from nova_filters.source.rounds import Rounds
 
 HOSTS = 10_000
 QUIET, CHURNED, KEPT_MB = 0.02, 0.3, 40
-# A boot costs two calls about its host and a delete one: at 1%, about 6,000 in all.
 CHURN = 0.01
 COMMANDS = (
     ("publish", "--learn", "--every", "60s"),  # First, as it would catch up on the others' churn.

@@ -351,6 +351,7 @@ class ProviderAllocations(Struct):
     """The body of Placement's GET /resource_providers/{uuid}/allocations."""
 
     allocations: dict[str, _Allocation]  # By consumer.
+    resource_provider_generation: int | None = None
 
 
 class ConsumerAllocations(Struct):

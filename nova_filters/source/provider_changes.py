@@ -21,15 +21,17 @@ LOG = logging.getLogger(__name__)
 
 Details = tuple[schemas.Inventories, schemas.ProviderAllocations]
 _Summary = Mapping[str, schemas.ResourceSummary]  # By resource class.
-_DECODER = msgspec.msgpack.Decoder(Details)  # As bytes they take a sixth of the memory.
+_DECODER = msgspec.msgpack.Decoder(Details)  # As bytes they take far less memory.
 _ROUNDS_AFTER_FAILURE = 10  # A call that times out also fails the calls just after it.
 
 
-def read_details(api: ApiReader, uuid: str) -> Details:
-    """Return one provider's inventories and allocations."""
+def read_details(
+    api: ApiReader, uuid: str, taken: schemas.ProviderAllocations | None = None
+) -> Details:
+    """Return one provider's inventories, and its allocations unless they have just been read."""
     base = path("resource_providers", uuid)
     offered = api.find(PLACEMENT, f"{base}/inventories", schemas.Inventories, subject=uuid)
-    taken = _read_allocations(api, uuid)
+    taken = taken or _read_allocations(api, uuid)
     if offered is None or taken is None:
         listed = api.get(PLACEMENT, "/resource_providers", schemas.Providers, uuid=uuid)
         if any(provider.uuid == uuid for provider in listed.resource_providers):
@@ -44,16 +46,23 @@ def read_all(
 ) -> ReadResult[Details]:
     """Return the details of providers that have just been listed, by UUID."""
     generations = {each.uuid: each.generation for each in providers}
-    earlier: dict[str, Details] = {
-        uuid: _DECODER.decode(kept)
-        for uuid, generation in generations.items()
-        if (kept := rounds.providers.peek(uuid, generation))
-    }
-    summaries = _read_summaries(api, earlier, rounds)
+
+    def kept(writes_ago: int) -> dict[str, Details]:
+        return {
+            uuid: _DECODER.decode(answer)
+            for uuid, now in generations.items()
+            if now is not None and (answer := rounds.providers.peek(uuid, now - writes_ago))
+        }
+
+    unwritten, written_once = kept(0), kept(1)
+    summaries = _read_summaries(api, unwritten | written_once, rounds)
 
     def read(uuid: str) -> Details:
-        known = earlier.get(uuid)
-        renewed = _renewed(api, uuid, known, summaries.get(uuid)) if known else None
+        summary, renewed = summaries.get(uuid), None
+        if known := unwritten.get(uuid):
+            renewed = _renewed(api, uuid, known, summary)
+        elif summary and (before := written_once.get(uuid)):
+            renewed = _after_one_write(api, uuid, before, summary, generations[uuid])
         details = renewed or read_details(api, uuid)
         # Under the list's generation, which is never later than these answers.
         rounds.providers.get(
@@ -61,7 +70,6 @@ def read_all(
             lambda: msgspec.msgpack.encode(details),
             version=generations[uuid],
             reuse=details is known,
-            keep_if=lambda _: generations[uuid] is not None,
         )
         return details
 
@@ -71,18 +79,36 @@ def read_all(
 def _renewed(api: ApiReader, uuid: str, known: Details, summary: _Summary | None) -> Details | None:
     """Bring a provider of unchanged generation up to date, or return None to read it in full."""
     offered, taken = known
-    capacity, used = _capacity(offered), _used(taken)
     if summary is None:
         if not taken.allocations:  # It has none to lose. With room, it should have a summary.
             return None if _with_room(known) else known
-    elif {name: each.capacity for name, each in summary.items()} != capacity:
+    elif not _has_capacity_of(offered, summary):
         return None  # It was deleted and made again, and has reached the same generation.
-    elif Counter({name: each.used for name, each in summary.items()}) == used:
+    elif Counter({name: each.used for name, each in summary.items()}) == _used(taken):
         return known
     current = _read_allocations(api, uuid)
     if current and current.allocations.keys() <= taken.allocations.keys():
         return offered, current
     return None
+
+
+def _after_one_write(
+    api: ApiReader, uuid: str, before: Details, summary: _Summary, generation: int | None
+) -> Details:
+    """Read a provider whose generation has risen by one.
+
+    If it has a new consumer, that was the write, so its inventories are as they were.
+    """
+    offered, taken = before
+    current = _read_allocations(api, uuid)
+    if (
+        current
+        and current.resource_provider_generation == generation
+        and current.allocations.keys() - taken.allocations.keys()
+        and _has_capacity_of(offered, summary)
+    ):
+        return offered, current
+    return read_details(api, uuid, current)
 
 
 def _read_summaries(
@@ -121,6 +147,10 @@ def _read_allocations(api: ApiReader, uuid: str) -> schemas.ProviderAllocations 
 
 def _capacity(offered: schemas.Inventories) -> dict[str, int]:
     return {name: each.capacity for name, each in offered.inventories.items()}
+
+
+def _has_capacity_of(offered: schemas.Inventories, summary: _Summary) -> bool:
+    return {name: each.capacity for name, each in summary.items()} == _capacity(offered)
 
 
 def _used(taken: schemas.ProviderAllocations) -> Counter[str]:

@@ -289,8 +289,9 @@ class FakeApi(ResourceApi):
 
     @route("GET", PLACEMENT, "/resource_providers/*/allocations")
     def _provider_allocations(self, call: Call, uuid: str) -> Any:
-        consumers = self._provider(uuid).consumers
-        return {"allocations": {who: {"resources": held} for who, held in consumers.items()}}
+        provider = self._provider(uuid)
+        held = {who: {"resources": its} for who, its in provider.consumers.items()}
+        return {"allocations": held, "resource_provider_generation": provider.generation()}
 
     @route("GET", PLACEMENT, "/usages")
     def _usages(self, call: Call) -> Any:

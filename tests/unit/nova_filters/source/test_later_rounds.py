@@ -181,16 +181,35 @@ def test_a_quiet_round_asks_only_about_a_provider_that_is_full():
     assert world.reader.paths.count("/allocation_candidates") == 1
 
 
-def test_a_delete_costs_one_call_about_its_host_and_a_boot_two():
+def test_a_boot_or_a_delete_costs_one_call_about_its_host():
     world = World()
     server = world.boot(host := world.cloud.hosts["c2"])
     world.check()
-    assert world.reader.calls_about(host.provider.uuid) == 2
+    assert world.reader.calls_about(host.provider.uuid) == 1
     generation = host.provider.generation()
     world.cloud.delete(server)
     world.check()
     assert world.reader.calls_about(host.provider.uuid) == 1
     assert host.provider.generation() == generation
+
+
+@pytest.mark.parametrize("boots", ["never", "before the list", "after the list"])
+def test_a_new_ratio_with_the_same_capacity_is_not_taken_for_a_boot(boots):
+    world = World()
+    world.c1.provider.inventories["VCPU"] = (32, 0, 2.0)
+    send = world.api.send
+
+    def boot_meanwhile(method, service, path, query, body=None):
+        if path == "/allocation_candidates":
+            world.boot(world.c1)
+        return send(method, service, path, query, body)
+
+    if boots == "before the list":
+        world.boot(world.c1)
+    elif boots == "after the list":
+        world.api.send = boot_meanwhile
+    world.check()
+    assert world.reader.calls_about(world.c1.provider.uuid) == 2
 
 
 def test_a_delete_that_is_under_way_or_recent_is_read_in_each_round():
