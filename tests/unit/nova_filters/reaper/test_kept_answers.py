@@ -7,7 +7,7 @@ import pytest
 
 from fairhop.conf.settings import EARLIER_ROUNDS
 from fairhop.reaper.guards import CAP_REACHED
-from nova_filters.source import stored_history
+from nova_filters.source import former_servers, stored_history
 from sim_harness.fakes.cloud.records import Event
 from tests.later_rounds import lie
 from tests.mismatches import HOUR, TINY, allocate
@@ -49,7 +49,9 @@ def test_a_delete_that_began_with_no_sign_is_left_to_finish(daemon):
     assert list(daemon.findings()) == [("hung-deletion", "slow")]
 
 
-def test_a_false_record_of_a_delete_frees_nothing_and_is_not_stored(daemon):
+def test_a_false_record_of_a_delete_frees_nothing_and_is_not_stored(daemon, monkeypatch):
+    # Or the look at the earliest record would find it false, and drop them all.
+    monkeypatch.setattr(former_servers, "_may_have_archived", lambda api, rounds: False)
     cloud = daemon.cloud
     cloud.allocate("foreign", daemon.a.id, cloud.hosts["c1"].provider, TINY)
     cloud.soft_delete(daemon.boot("restorable"))
