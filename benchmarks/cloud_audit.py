@@ -103,7 +103,7 @@ def run():
             repeats=5,
         )
         detail = f"{long:.1f} s / {min(loads):.2f} s for {saved.stat().st_size / 1e6:.0f} MB"
-        yield Ratio(f"Audit of {HOSTS:,} hosts to HTML / json.load", long / min(loads), 6, detail)
+        yield Ratio(f"Audit of {HOSTS:,} hosts to HTML / json.load", long / min(loads), 1.5, detail)
         # Less the time for 100 hosts, which is nearly all start-up, and scaled to make up for it.
         growth = (long - start) / (short - start) * 10 / 11
         detail = f"{long:.1f} s / {short:.1f} s, less {start:.1f} s"

@@ -2,7 +2,9 @@
 
 import subprocess
 import tempfile
+from pathlib import Path
 
+from benchmarks.cloud_audit import prepare
 from benchmarks.measure import FAIRHOP, Ratio, fastest
 
 
@@ -10,12 +12,27 @@ def running(*command):
     return lambda: subprocess.run(command, check=True, capture_output=True)
 
 
+def start_ups():
+    """Each limit is half of the ratio of release 0.1.0, which had 0.237, 0.218 and 0.454."""
+    with tempfile.TemporaryDirectory() as folder:
+        _, *audit, _, _ = prepare(Path(folder) / "cloud", hosts=20)[0]
+        cases = {
+            "fairhop --help": (["--help"], 0.118),
+            "fairhop audit --help": (["audit", "--help"], 0.109),
+            "An audit of 20 hosts as text": ([*audit, "--fail-on=never"], 0.227),
+        }
+        theirs, *times = fastest(
+            running(FAIRHOP.with_name("openstack"), "--help"),
+            *(running(FAIRHOP, *arguments) for arguments, _ in cases.values()),
+            repeats=7,
+        )
+    for (name, (_, limit)), ours in zip(cases.items(), times, strict=True):
+        detail = f"{ours:.2f} s / {theirs:.2f} s"
+        yield Ratio(f"{name} / openstack --help", ours / theirs, limit, detail)
+
+
 def run():
-    helps = (running(path, "--help") for path in (FAIRHOP, FAIRHOP.with_name("openstack")))
-    ours, theirs = fastest(*helps, repeats=5)
-    yield Ratio(
-        "fairhop --help / openstack --help", ours / theirs, 1, f"{ours:.2f} s / {theirs:.2f} s"
-    )
+    yield from start_ups()
     with tempfile.TemporaryDirectory() as folder:
         demo, everything = fastest(
             running(FAIRHOP, "demo", "--out", folder),

@@ -19,4 +19,4 @@ def run():
             raise AssertionError("the audit did not find the leaks")
         detail = f"{took:.1f} s / {min(loads):.2f} s for {saved.stat().st_size / 1e6:.0f} MB"
         detail += f", in {python(PEAK, *audit) / 1e9:.2f} GB"
-        yield Ratio("Audit with volumes and ports / json.load", took / min(loads), 3, detail)
+        yield Ratio("Audit with volumes and ports / json.load", took / min(loads), 2, detail)
