@@ -29,6 +29,7 @@ READ_AGAIN = "Fix the cause that is named, and run this again."
 _REPORT_FAULT = (
     "This is a fault in the check. Audit again with --debug, and send that to its authors."
 )
+_PACKAGES = {"openstack": "nova_filters", "yarn": "yarn_policies"}
 
 
 @infrequent_gc()
@@ -39,11 +40,10 @@ def run(
 ) -> Report:
     """Audit `snapshot`, by default with default settings and every installed check."""
     settings = configuration.defaults() if settings is None else settings
-    checks = plugins.load("checks") if checks is None else checks
     report = Report()
     for site in snapshot.sites:
         site_audit = _SiteAudit(site, settings, report)
-        for name, check in checks.items():
+        for name, check in (_installed(site.platform) if checks is None else checks).items():
             if check.platform in (None, site.platform):
                 site_audit.run(name, check)
     report.findings = rank(report.findings)
@@ -55,6 +55,14 @@ def run(
 def leak_checks() -> dict[str, type[Check]]:
     """Return the installed checks that can find leaks, by id."""
     return {name: check for name, check in plugins.load("checks").items() if check.finds_leaks}
+
+
+def _installed(platform: str) -> dict[str, type[Check]]:
+    """Return the installed checks, without importing our own for the other platform."""
+    others = tuple(f"{package}." for name, package in _PACKAGES.items() if name != platform)
+    checks, entries = plugins.load("checks"), plugins.entry_points("checks")
+    skipped = {name for name, entry in entries.items() if entry.value.startswith(others)}
+    return {name: checks[name] for name in checks if name not in skipped}
 
 
 def _summarise(site: Site, measured: usage.Usage) -> SiteSummary:

@@ -1,16 +1,15 @@
 """The cliff application."""
 
-import functools
 import logging
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib import metadata
 
-from cliff import app, commandmanager
+from cliff import app, command, commandmanager
 from cliff.help import HelpExit
 
 import fairhop
+from fairhop import plugins
 from fairhop.cli import signals
 from fairhop.cli.command import Exit
 from fairhop.errors import FairhopError
@@ -25,13 +24,8 @@ class _LazyCommands(commandmanager.CommandManager):
     """Imports only the command that runs. cliff's own imports all, and hides those that fail."""
 
     def load_commands(self, namespace: str) -> None:
-        for entry in _entry_points(namespace):
-            self.commands[entry.name.replace("_", " ")] = entry
-
-
-@functools.cache
-def _entry_points(group: str) -> metadata.EntryPoints:
-    return metadata.entry_points(group=group)
+        for name, entry in plugins.entry_points("commands").items():
+            self.commands[name.replace("_", " ")] = entry
 
 
 class _App(app.App):
@@ -47,6 +41,9 @@ class _App(app.App):
             deferred_help=True,
         )
         self._passwords = passwords
+        # To name the package of each command, cliff's help would read the list of files of every
+        # installed package. That took a third of its time.
+        command._dists_by_mods = {}
         self.parser.prog = self.NAME
         self.parser.allow_abbrev = False  # Or a command's own options could match a global one.
 

@@ -4,18 +4,22 @@ It handles Ctrl-C, a closed pipe and a lack of memory, also while the rest is be
 each import is inside a function.
 """
 
+import gc
 import os
 import sys
 from typing import TextIO
 
 _INTERRUPTED = 130  # As a shell reports SIGINT and SIGPIPE.
 _PIPE_CLOSED = 141
+# Between runs of the cycle collector. At the default of 700, it runs 100 times as modules load.
+_ALLOCATIONS = 50_000
 
 
 def main() -> int:
     """Run the command line, and return its exit status."""
     # Each OpenBLAS thread reserves memory, and one that cannot start interrupts the process.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_ALLOCATIONS)
     try:
         from fairhop.cli import signals
 
@@ -25,6 +29,7 @@ def main() -> int:
             status = _INTERRUPTED
     except KeyboardInterrupt:
         status = _INTERRUPTED
+    gc.freeze()  # Or Python would scan and free every object as it exits.
     _flush(sys.stderr)
     return status if _flush(sys.stdout) else status or _PIPE_CLOSED
 

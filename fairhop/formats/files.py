@@ -22,9 +22,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
     size = 0
     try:
         with path.open("rb") as file:
-            if os.fstat(file.fileno()).st_size > limit:  # A pipe's size shows only as it is read.
+            stated = os.fstat(file.fileno()).st_size  # A pipe's size shows only as it is read.
+            if stated > limit:
                 size = limit + 1
-            while size <= limit and (chunk := file.read(2**24)):
+            # A file comes as one chunk, which `join` need not copy.
+            while size <= limit and (chunk := file.read(max(stated - size, 2**16))):
                 chunks.append(chunk)
                 size += len(chunk)
     except OSError as error:

@@ -6,10 +6,10 @@ Computing Environment" by Thaha, Amin, Kannan and Ahmad.
 
 import contextlib
 import enum
+import functools
 import ipaddress
 from collections.abc import Collection, Iterable, Mapping, Sequence
-
-import networkx as nx
+from typing import Any
 
 MAX_HOPS = 255  # No IP packet travels further.
 
@@ -44,17 +44,28 @@ class Network:
     ) -> None:
         self.places, self.aliases = dict(places), dict(aliases or {})
         self._machines = {name for name, kind in places.items() if not kind.forwards}
-        self._graph = nx.Graph()
-        self._graph.add_nodes_from(places)
+        self._costs: dict[str, dict[str, int]] = {name: {} for name in places}
         for start, end, *given in links:
-            known = self._graph.get_edge_data(start, end, {}).values()
-            self._graph.add_edge(start, end, cost=min([*(given or [1]), *known]))
+            cost = given[0] if given else 1
+            for here, there in ((start, end), (end, start)):
+                known = self._costs.setdefault(here, {})
+                known[there] = min(cost, known.get(there, cost))
         names = self.aliases | {name: name for name in places}
         self._by_key = {_key(name): place for name, place in names.items()}
         self._by_short_name: dict[str, list[str]] = {}
         for name, place in names.items():
             if place in self._machines:
                 self._by_short_name.setdefault(_short(name), []).append(name)
+
+    @functools.cached_property
+    def _graph(self) -> Any:
+        import networkx as nx  # It is slow to import, and finding a host's rack needs no paths.
+
+        graph = nx.Graph()
+        graph.add_nodes_from(self._costs)
+        for start, costs in self._costs.items():
+            graph.add_edges_from((start, end, {"cost": cost}) for end, cost in costs.items())
+        return graph
 
     @property
     def links(self) -> list[tuple[str, str, int]]:
@@ -83,10 +94,11 @@ class Network:
         """Return the switches that a machine is linked to. For a switch, return that switch."""
         if place not in self._machines:
             return frozenset([place])
-        return frozenset(self._graph[place].keys() - self._machines)
+        return frozenset(self._costs[place].keys() - self._machines)
 
     def hops_from(self, origins: Collection[str]) -> dict[str, int]:
         """Return the hops from the nearest origin to each place that has a path from one."""
+        import networkx as nx
 
         def length(start: str, _end: str, link: Mapping[str, int]) -> int | None:
             return link["cost"] if start in origins or start not in self._machines else None

@@ -17,3 +17,20 @@ def infrequent_gc() -> Iterator[None]:
     finally:
         if before[0] != _ALLOCATIONS:  # Otherwise an outer caller restores it.
             gc.set_threshold(*before)
+
+
+@contextlib.contextmanager
+def no_gc() -> Iterator[None]:
+    """Stop the cycle collector, for work that makes little garbage, just before a command ends.
+
+    All that is alive afterwards counts as old, or the next collection would scan it at once.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.unfreeze()
+        if was_enabled:
+            gc.enable()
