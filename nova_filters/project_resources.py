@@ -1,10 +1,12 @@
 """The Snapshot sections of what projects hold in Cinder, Neutron and Glance."""
 
 import re
+from datetime import datetime
 from typing import Any, ClassVar
 
 from msgspec import Struct
 
+from fairhop.conf.settings import Settings
 from fairhop.snapshot import Amounts, SectionKey
 from fairhop.snapshot.model import Timestamp
 
@@ -254,6 +256,19 @@ class GlanceImage(Resource, frozen=True, kw_only=True, omit_defaults=True):
     def has_shelve_name(self) -> bool:
         """Return whether it is named as Nova names the image of a shelved server."""
         return bool(self.server) and self.name.endswith("-shelved")
+
+
+def has_settled(resource: Resource, now: datetime, settings: Settings) -> bool:
+    """Return whether a resource has not changed for `mismatch_after`, but for the reaper's mark."""
+    changed = resource.updated_at
+    return (
+        MARKED_TAG in resource.marks or not changed or now - changed >= settings["mismatch_after"]
+    )
+
+
+def service_of(backend: str) -> str:
+    """Return the host@backend of the service that has a volume's host@backend#pool."""
+    return backend.partition("#")[0]
 
 
 def _key(name: str, record: Any) -> SectionKey[Any]:

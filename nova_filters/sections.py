@@ -12,6 +12,8 @@ KEEP_TAG = "fairhop:keep"
 CLAIMED_TAG = "fairhop:claimed"
 UNCLAIMED_TAG = "fairhop:unclaimed"
 CLAIMING_TAGS = frozenset((CLAIMED_TAG, KEEP_TAG))
+# Of a migration.
+FINAL_STATUSES = ("confirmed", "reverted", "completed", "done", "cancelled", "error", "failed")
 
 
 class CloudName(Struct, frozen=True, kw_only=True):

@@ -5,14 +5,18 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from fairhop.audit.findings import Finding
 from fairhop.audit.ranking import rank
 from fairhop.audit.report import Muted, Report, add_up_leaks
-from fairhop.formats import files, yaml_text
+from fairhop.formats import files
 from fairhop.formats.words import did_you_mean, quoted
+
+if TYPE_CHECKING:  # Imported late, since most audits have no such file.
+    from fairhop.formats import yaml_text
 
 _MAX_BYTES = 2**20
 _REQUIRED = ("check", "subject", "reason", "until")
@@ -37,6 +41,8 @@ class Acceptance:
 
 def load(path: Path, checks: Collection[str]) -> list[Acceptance]:
     """Read an accepted-findings file. `checks` has the ids that its entries may name."""
+    from fairhop.formats import yaml_text
+
     document = yaml_text.parse(files.read_text(path, _MAX_BYTES), str(path))
     document.check_version("the file's version, accepted", 1)
     top = document.fields("the file", ("version", "accepted"))
@@ -44,7 +50,7 @@ def load(path: Path, checks: Collection[str]) -> list[Acceptance]:
     return [_acceptance(entry, checks) for entry in entries]
 
 
-def _acceptance(entry: yaml_text.Value, checks: Collection[str]) -> Acceptance:
+def _acceptance(entry: "yaml_text.Value", checks: Collection[str]) -> Acceptance:
     fields = entry.fields("an accepted finding", (*_REQUIRED, "site"))
     if missing := [name for name in _REQUIRED if name not in fields]:
         entry.fail(f"an accepted finding needs {' and '.join(missing)}")
@@ -61,7 +67,7 @@ def _acceptance(entry: yaml_text.Value, checks: Collection[str]) -> Acceptance:
     )
 
 
-def _date(value: yaml_text.Value) -> date:
+def _date(value: "yaml_text.Value") -> date:
     text = value.text("a date")
     try:
         return datetime.strptime(f"{text.replace('/', '-')} +0000", "%Y-%m-%d %z").date()

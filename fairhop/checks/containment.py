@@ -12,11 +12,11 @@ from fairhop.audit.tables import Column, Table
 from fairhop.conf.settings import Settings
 from fairhop.containment.advice import CAP_WARNING, rule_subject
 from fairhop.containment.compliance import Compliance, ConfiguredRules, read_rules
-from fairhop.containment.layout import NodeHolding
+from fairhop.containment.holding import NodeHolding
 from fairhop.containment.pools import PoolReader
 from fairhop.formats.units import sum_amounts
 from fairhop.formats.words import count, some
-from fairhop.policy.shards import Mode, Rule
+from fairhop.policy.rules import Mode, Rule
 from fairhop.snapshot import WORKLOADS
 
 _Result = Finding | NotChecked | Table

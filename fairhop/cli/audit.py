@@ -9,9 +9,8 @@ from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
 from fairhop.conf.settings import READ_SPARK
 from fairhop.errors import UsageError
-from fairhop.report import prometheus, text
-from fairhop.report.summary import headline
-from fairhop.snapshot.gc_tuning import infrequent_gc
+from fairhop.report import text
+from fairhop.snapshot.gc_tuning import infrequent_gc, until_exit
 
 LOG = logging.getLogger(__name__)
 
@@ -41,40 +40,43 @@ class AuditCommand(Command):
 
     @infrequent_gc()
     def take_action(self, args: argparse.Namespace) -> Exit:
-        renderers = plugins.load("renderers")
-        format = command.chosen_format(args, renderers)
-        report = _audit(args, format)
-        render = text.render_new if args.only_new and format == "text" else renderers[format]
-        command.emit(render(report), args.output, private=format != "prometheus")
-        to_file = args.output not in (None, Path("-"))
-        if args.only_new and to_file and format != "text":
-            command.emit(text.render_new(report), None)  # The file has the known findings too.
-        if args.metrics:
-            command.emit(prometheus.render(report), args.metrics, private=False)
-        if to_file:
-            LOG.info("%s Wrote %s", headline(report), args.output)
+        from fairhop.audit import accepted, baseline
+
+        format = command.chosen_format(args, plugins.load("renderers"))
+        if args.only_new and not args.baseline:
+            raise UsageError("--only-new needs --baseline")
+        settings = command.read_settings(args)
+        file = args.accepted or settings["accepted_file"]
+        command.guard_inputs(args.output, acceptances=file)
+        command.guard_inputs(args.metrics, acceptances=file, baseline=args.baseline)
+        if format != "json":  # JSON is the next baseline.
+            command.guard_inputs(args.output, baseline=args.baseline)
+        # Load the files first, since reading the cloud may take minutes.
+        acceptances = accepted.load(Path(file), plugins.load("checks")) if file else []
+        earlier = baseline.load(args.baseline) if args.baseline else None
+        snapshot = command.collect(args, {**settings, READ_SPARK: True})
+        with until_exit(snapshot):
+            report = audit.run(snapshot, settings)
+            if earlier:
+                report = baseline.compare(report, earlier, snapshot)
+            report = accepted.mute(report, acceptances)
+            _write(report, args, format)
         counted = (f for f in report.findings if not (args.only_new and f.change == "known"))
         if command.fails(counted, args):
             return Exit.FINDINGS
         return Exit.OK if report.complete else Exit.INCOMPLETE
 
 
-def _audit(args: argparse.Namespace, format: str) -> audit.Report:
-    from fairhop.audit import accepted, baseline
+def _write(report: audit.Report, args: argparse.Namespace, format: str) -> None:
+    from fairhop.report import summary
 
-    if args.only_new and not args.baseline:
-        raise UsageError("--only-new needs --baseline")
-    settings = command.read_settings(args)
-    file = args.accepted or settings["accepted_file"]
-    command.guard_inputs(args.output, acceptances=file)
-    command.guard_inputs(args.metrics, acceptances=file, baseline=args.baseline)
-    if format != "json":  # JSON is the next baseline.
-        command.guard_inputs(args.output, baseline=args.baseline)
-    # Load the files first, since reading the cloud may take minutes.
-    acceptances = accepted.load(Path(file), plugins.load("checks")) if file else []
-    earlier = baseline.load(args.baseline) if args.baseline else None
-    snapshot = command.collect(args, {**settings, READ_SPARK: True})
-    report = audit.run(snapshot, settings)
-    if earlier:
-        report = baseline.compare(report, earlier, snapshot)
-    return accepted.mute(report, acceptances)
+    renderers = plugins.load("renderers")
+    render = text.render_new if args.only_new and format == "text" else renderers[format]
+    command.emit(render(report), args.output, private=format != "prometheus")
+    to_file = args.output not in (None, Path("-"))
+    if args.only_new and to_file and format != "text":
+        command.emit(text.render_new(report), None)  # The file has the known findings too.
+    if args.metrics:
+        command.emit(renderers["prometheus"](report), args.metrics, private=False)
+    if to_file:
+        LOG.info("%s Wrote %s", summary.headline(report), args.output)

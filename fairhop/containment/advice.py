@@ -2,7 +2,7 @@
 
 from fairhop.audit import Evidence, Step, Subject
 from fairhop.conf.settings import Settings
-from fairhop.policy.shards import EVERYONE, Rule
+from fairhop.policy.rules import EVERYONE, Rule
 
 ALREADY_QUARANTINED = Step(
     "It is already quarantined, which places only new work: remove or move what runs outside.",

@@ -11,10 +11,10 @@ from fairhop.audit.check import Unreadable
 from fairhop.conf.settings import Settings
 from fairhop.containment import editing
 from fairhop.containment.file import RulesFile
-from fairhop.containment.layout import NodeHolding, PoolLayout
+from fairhop.containment.holding import NodeHolding
 from fairhop.containment.pools import PoolReader
 from fairhop.errors import FairhopError
-from fairhop.policy.shards import Mode
+from fairhop.policy.rules import Mode
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,8 @@ class Compliance:
     def __init__(
         self, evidence: Evidence, reader: PoolReader, rules: ConfiguredRules, settings: Settings
     ) -> None:
+        from fairhop.containment.layout import PoolLayout  # A site without rules needs no NumPy.
+
         self.rules = rules
         self.layout = PoolLayout(evidence, reader.pools(evidence, settings), rules.policy)
 

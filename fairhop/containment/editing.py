@@ -13,7 +13,7 @@ from fairhop.containment import file
 from fairhop.containment.file import RulesFile
 from fairhop.errors import FairhopError
 from fairhop.formats import files
-from fairhop.policy.shards import Policy
+from fairhop.policy.rules import Policy
 
 _LOCK_WAIT_SECONDS = 10
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 import msgspec
 
-from fairhop.containment.layout import Mask, NodeHolding, PoolLayout
+from fairhop.containment.holding import NodeHolding
+from fairhop.containment.layout import Mask, PoolLayout
 from fairhop.containment.sites import SchedulerSite
 from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Shards
 from fairhop.snapshot import Amounts

@@ -15,7 +15,7 @@ from fairhop.formats import files
 from fairhop.formats.json_text import escape_controls
 from fairhop.formats.versioned import FileFormat, Header
 from fairhop.formats.words import quoted
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Size
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule, Size
 
 MAX_BYTES = 2**22
 _FORMAT = FileFormat(

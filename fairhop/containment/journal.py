@@ -10,7 +10,7 @@ from fairhop.containment.advice import rule_subject
 from fairhop.containment.file import RulesFile
 from fairhop.containment.status import RuleSummary
 from fairhop.formats.words import some
-from fairhop.policy.shards import Mode, Policy, Rule
+from fairhop.policy.rules import Mode, Policy, Rule
 from fairhop.store import JournalEntry, Store
 from fairhop.store.cases import TO_UNDO, current_actor
 

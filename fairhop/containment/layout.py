@@ -2,27 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fairhop.audit import Evidence
+from fairhop.containment.holding import NodeHolding
 from fairhop.containment.pools import Pools
 from fairhop.policy.shards import Policy, Shards
-from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Workload
+from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts
 
 Mask = NDArray[np.bool_]
 _Matrix = NDArray[np.float64]
-
-
-class NodeHolding(NamedTuple):
-    """The part of a workload that is on one host."""
-
-    workload: Workload
-    node_id: str
-    node: str
-    position: int | None  # The host's index in a mask. None if the host is in no pool.
 
 
 class PoolLayout:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from fairhop.containment.pools import Pools
 from fairhop.policy.fairness import Schedulable
 from fairhop.policy.room import Machine, Room
-from fairhop.policy.shards import Mode, Policy, Shards
+from fairhop.policy.rules import Mode, Policy
 from fairhop.snapshot import Workload
 
 _Held = dict[str, dict[str, Counter[str]]]  # By node, and then by tenant.
@@ -20,8 +20,12 @@ class TenantReach:
     def __init__(self, policy: Policy | None = None, pools: Pools | None = None) -> None:
         self.unknown_reason = ""  # Set if the rules in force are unknown.
         self._names = pools.names if pools else {}
-        self._shards = Shards(policy or Policy(""), pools.members if pools else {})
-        self.quarantine = self._ids(self._shards.quarantine)
+        self._shards = None
+        if policy:
+            from fairhop.policy.shards import Shards  # A site without rules needs no NumPy.
+
+            self._shards = Shards(policy, pools.members if pools else {})
+        self.quarantine = self._ids(self._shards.quarantine if self._shards else frozenset())
         self.nodes = functools.cache(self._nodes)
 
     @classmethod
@@ -35,7 +39,7 @@ class TenantReach:
 
     def is_quarantined(self, tenant: str) -> bool:
         """Return whether the tenant's rule is a quarantine."""
-        rule = self._shards.rule_for(tenant)
+        rule = self._shards.rule_for(tenant) if self._shards else None
         return rule is not None and rule.mode is Mode.QUARANTINE
 
     def areas(
@@ -52,7 +56,8 @@ class TenantReach:
 
     def _nodes(self, tenant: str) -> frozenset[str] | None:
         """Return a tenant's nodes, or None if it has no rule and only avoids the quarantine."""
-        return self._ids(self._shards.allowed(tenant)) if self._shards.rule_for(tenant) else None
+        shards = self._shards
+        return self._ids(shards.allowed(tenant)) if shards and shards.rule_for(tenant) else None
 
     def _ids(self, names: frozenset[str]) -> frozenset[str]:
         return frozenset(node for node, name in self._names.items() if name in names)

@@ -8,7 +8,7 @@ from fairhop.conf.settings import Settings
 from fairhop.containment import pools
 from fairhop.errors import FairhopError, UsageError
 from fairhop.formats.words import did_you_mean, quoted, some
-from fairhop.policy.shards import EVERYONE, Policy
+from fairhop.policy.rules import EVERYONE, Policy
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Site
 
 _FORCE = "--force writes it as it is"

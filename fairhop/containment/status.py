@@ -10,7 +10,7 @@ from fairhop.containment.advice import CAP_WARNING
 from fairhop.containment.effect import SiteEffect
 from fairhop.containment.sites import SchedulerSite
 from fairhop.formats.words import quoted, some
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule
 from fairhop.snapshot import TENANTS
 from fairhop.snapshot.source import Confirmation
 

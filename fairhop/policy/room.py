@@ -4,9 +4,11 @@ import functools
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:  # Imported late: a site on which nothing waits needs no NumPy.
+    import numpy as np
+    from numpy.typing import NDArray
 
 _Amounts = Mapping[str, int]
 
@@ -48,6 +50,8 @@ class Room:
         return self._shortage(frozenset(size.items()), count) or frozenset()
 
     def _find_shortage(self, size: frozenset[tuple[str, int]], count: int) -> frozenset[str] | None:
+        import numpy as np
+
         able = np.logical_and.reduce([self._column(r)[0] >= amount for r, amount in size])
         if not able.any():
             return None
@@ -58,8 +62,10 @@ class Room:
         short = {resource: (fits == fitting).sum() for resource, fits in slots.items()}
         return frozenset(resource for resource, on in short.items() if on == max(short.values()))
 
-    def _build_column(self, resource: str) -> NDArray[np.float64]:
+    def _build_column(self, resource: str) -> "NDArray[np.float64]":
         """Return two rows: each machine's limit for one request, and its free amount."""
+        import numpy as np
+
         pairs = [
             (m.max_unit.get(resource, m.capacity.get(resource, 0)), m.free.get(resource, 0))
             for m in self._machines

@@ -20,17 +20,20 @@ def infrequent_gc() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def no_gc() -> Iterator[None]:
-    """Stop the cycle collector, for work that makes little garbage, just before a command ends.
+def until_exit(*kept: object) -> Iterator[None]:
+    """Spend no time on collecting or freeing, in a command's last work, if it makes little garbage.
 
-    All that is alive afterwards counts as old, or the next collection would scan it at once.
+    The collector is off for the block. `kept` is then left to a later full collection, which the
+    `fairhop` process ends without.
     """
+    cycle = [*kept]
+    cycle.append(cycle)
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
-        gc.freeze()
+        gc.freeze()  # These two make every object old, or the next collection would scan them all.
         gc.unfreeze()
         if was_enabled:
             gc.enable()

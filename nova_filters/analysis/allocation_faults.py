@@ -12,8 +12,7 @@ from fairhop.formats.units import format_amounts, format_duration
 from fairhop.formats.words import some
 from fairhop.snapshot import CPU, DISK, MEMORY, Amounts
 from nova_filters.resources import total
-from nova_filters.sections import Holding, Move, ResourceRequest, SuspectServer
-from nova_filters.source.consumers import FINAL_STATUSES
+from nova_filters.sections import FINAL_STATUSES, Holding, Move, ResourceRequest, SuspectServer
 from nova_filters.source.resource_requests import CPUS, PCPU, cpus, has_right_cpus, wrong_resources
 
 Allocation = dict[str, Amounts]  # By provider.

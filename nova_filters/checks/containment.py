@@ -9,11 +9,11 @@ from fairhop.checks import containment
 from fairhop.checks.containment import ContainmentCheck, Explanation
 from fairhop.conf.settings import Settings
 from fairhop.containment.compliance import Compliance
-from fairhop.containment.layout import NodeHolding
+from fairhop.containment.holding import NodeHolding
 from fairhop.formats.shell import option
 from fairhop.formats.units import sum_amounts
 from fairhop.formats.words import count, some
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, NodeKind
 from nova_filters.analysis.containment import CloudPools
 from nova_filters.analysis.node_names import is_machine

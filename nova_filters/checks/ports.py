@@ -16,9 +16,8 @@ from nova_filters.checks.resource_check import (
     ResourceCheck,
     ResourceIndex,
 )
-from nova_filters.project_resources import FLOATING_IPS, PORTS, FloatingIp, Port
+from nova_filters.project_resources import FLOATING_IPS, PORTS, FloatingIp, Port, has_settled
 from nova_filters.sections import INVENTORIES, KEEP_TAG, Server
-from nova_filters.source.resource_links import has_settled
 
 RIGHT_HOST = "server_host"  # A key of the evidence.
 

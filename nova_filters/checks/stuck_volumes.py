@@ -20,9 +20,9 @@ from nova_filters.project_resources import (
     Volume,
     VolumeService,
     VolumeSnapshot,
+    service_of,
 )
 from nova_filters.sections import SERVERS
-from nova_filters.source.volumes import service_of
 
 BECOMES = "becomes"  # A key of the evidence: the status that the repair gives it, or DELETED.
 DELETED = "deleted"

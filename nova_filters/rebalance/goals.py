@@ -11,7 +11,6 @@ from fairhop.audit import Evidence
 from fairhop.conf.settings import Settings
 from fairhop.policy import moves
 from fairhop.policy.moves import Destinations, Layout
-from fairhop.snapshot import NODES, WORKLOADS, SectionKey
 from nova_filters.analysis.cloud_topology import switch_of
 from nova_filters.analysis.named_hosts import hosts_at
 from nova_filters.rebalance.data import Data, Distances
@@ -20,7 +19,7 @@ from nova_filters.rebalance.instances import Instance, Instances
 from nova_filters.rebalance.nova_rules import NovaRules, Rule
 from nova_filters.rebalance.own_rules import Containment, HostTrust, demand_of, hop_limit_of
 from nova_filters.rebalance.requests import Request
-from nova_filters.sections import HYPERVISORS, SERVERS, TRAITS
+from nova_filters.sections import HYPERVISORS, TRAITS
 
 LOCALITY, CONTAINMENT, TRUST, DRAIN = "locality", "containment", "trust", "drain"
 # What a server costs, in hops, on a host that a goal wants it off. Each outranks the next.
@@ -28,11 +27,6 @@ _PENALTIES = {DRAIN: 10_000, CONTAINMENT: 1_000, TRUST: 100}
 # Without the goal of locality, distance chooses among hosts but is never worth a move.
 _TIE_BREAK, _TIE_BREAK_HOPS = 0.01, 9
 _CACHED = 1024  # Each takes up to 16 bytes a host.
-
-NEEDS_COMPLETE = (NODES, SERVERS, WORKLOADS)
-SECTIONS: tuple[SectionKey[Any], ...] = tuple(
-    {*Hosts.sections, *Instances.sections, *Containment.sections, *HostTrust.sections}
-)
 
 
 class CloudGoals:

@@ -48,8 +48,6 @@ class Instance(moves.Server):
 class Instances:
     """The servers that are on a host, in the order of their ids, and their groups."""
 
-    sections = (*Requests.sections, SERVER_GROUPS, SERVERS, WORKLOADS)
-
     def __init__(self, evidence: Evidence, settings: Settings, hosts: Hosts, *, cold: bool) -> None:
         self._hosts, self._cold, self._gb_per_hop = hosts, cold, settings["rebalance_gb_per_hop"]
         self._ports = {port.server: port.device for port in evidence[BOUND_PORTS] if port.device}

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from nova_filters.api import schemas
 from nova_filters.api.client import COMPUTE, ApiReader, Transport, checked, path
 from nova_filters.rebalance.plan import PlannedMove
-from nova_filters.source.consumers import FINAL_STATUSES, read_allocations
+from nova_filters.sections import FINAL_STATUSES
+from nova_filters.source.consumers import read_allocations
 from nova_filters.source.servers import read_server
 
 _SUCCESSES = ("completed", "confirmed")

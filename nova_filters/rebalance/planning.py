@@ -18,15 +18,9 @@ from fairhop.snapshot import Site, Status
 from fairhop.snapshot.gc_tuning import infrequent_gc
 from fairhop.trust import TRIALS
 from nova_filters import sections
-from nova_filters.rebalance.goals import (
-    CONTAINMENT,
-    LOCALITY,
-    NEEDS_COMPLETE,
-    SECTIONS,
-    TRUST,
-    CloudGoals,
-)
+from nova_filters.rebalance.goals import CONTAINMENT, LOCALITY, TRUST, CloudGoals
 from nova_filters.rebalance.instances import Instance
+from nova_filters.rebalance.needs import NEEDS_COMPLETE, SECTIONS
 from nova_filters.rebalance.plan import Measures, NotMovable, Plan, PlannedMove
 from nova_filters.rebalance.reasons import WhyStaying, group_rules, reasons_for
 

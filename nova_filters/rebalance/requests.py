@@ -105,8 +105,6 @@ class Request:
 class Requests:
     """The servers' Requests. Servers that ask the same get the same object."""
 
-    sections = (BOUND_PORTS, IMAGES, REQUEST_SPECS, VOLUMES)
-
     def __init__(self, evidence: Evidence) -> None:
         self._specs = {server: each for each in evidence[REQUEST_SPECS] for server in each.servers}
         self._images = {each.id: frozenset(each.required_traits) for each in evidence[IMAGES]}

@@ -9,14 +9,12 @@ from fairhop.snapshot import Amounts
 from fairhop.snapshot.read_result import ReadResult, read_each
 from nova_filters.api import schemas
 from nova_filters.api.client import PLACEMENT, ApiReader, path
-from nova_filters.sections import Consumer, FormerServer, Server
+from nova_filters.sections import FINAL_STATUSES, Consumer, FormerServer, Server
 from nova_filters.source.former_servers import look_up_server
 from nova_filters.source.placement import ProviderTree
 from nova_filters.source.rounds import Rounds
 from nova_filters.source.servers import read_server
 from nova_filters.source.stored_history import StoredHistory
-
-FINAL_STATUSES = ("confirmed", "reverted", "completed", "done", "cancelled", "error", "failed")
 
 
 def read_allocations(api: ApiReader, consumer: str) -> schemas.ConsumerAllocations:

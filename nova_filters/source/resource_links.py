@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 
 from fairhop.conf.settings import Settings
 from fairhop.snapshot import Site
@@ -11,25 +10,17 @@ from nova_filters.api.client import ApiReader
 from nova_filters.project_resources import (
     ATTACHMENTS,
     GLANCE_IMAGES,
-    MARKED_TAG,
     OF_CINDER,
     OF_NEUTRON,
     PORTS,
     VOLUMES,
     Resource,
+    has_settled,
     is_id,
 )
 from nova_filters.sections import CLOUD_NAME, Server
 from nova_filters.source.resource_types import BY_NOUN
 from nova_filters.source.servers import read_server
-
-
-def has_settled(resource: Resource, now: datetime, settings: Settings) -> bool:
-    """Return whether a resource has not changed for `mismatch_after`, but for the reaper's mark."""
-    changed = resource.updated_at
-    return (
-        MARKED_TAG in resource.marks or not changed or now - changed >= settings["mismatch_after"]
-    )
 
 
 def unlisted_servers(site: Site, servers: ReadResult[Server], settings: Settings) -> set[str]:

@@ -2,11 +2,14 @@
 
 import functools
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from fairhop.snapshot import CPU, DISK, MEMORY, Amounts
-from nova_filters.api import schemas
 from nova_filters.resources import flavor_size, local_disk_gb
 from nova_filters.sections import ResourceRequest
+
+if TYPE_CHECKING:  # The checks of a saved snapshot need no schemas.
+    from nova_filters.api import schemas
 
 PCPU = "PCPU"
 CPUS = (CPU, PCPU)
@@ -15,7 +18,7 @@ _DEVICE_SPECS = ("pci_passthrough:alias", "accel:device_profile", "hw:pmem")
 _TRUE = ("1", "t", "true", "on", "y", "yes")
 
 
-def resource_request(raw: schemas.Server) -> ResourceRequest | None:
+def resource_request(raw: "schemas.Server") -> ResourceRequest | None:
     """Return what a server asks for, or None if policy hides its flavor's extra specs."""
     flavor = raw.flavor
     if flavor.shown_specs is None:

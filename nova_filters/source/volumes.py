@@ -9,7 +9,7 @@ from nova_filters import project_resources as held
 from nova_filters.api import resource_schemas as raw
 from nova_filters.api.client import VOLUME, ApiError, ApiReader, NotInCatalog
 from nova_filters.api.schemas import utc
-from nova_filters.project_resources import Attachment, Volume, VolumeService
+from nova_filters.project_resources import Attachment, Volume, VolumeService, service_of
 from nova_filters.source import resource_types as types
 
 _ONLY_ADMINISTRATORS = (
@@ -55,11 +55,6 @@ def put_cinder(site: Site, api: ApiReader) -> None:
     attachments.save(site, held.ATTACHMENTS)
     types.SNAPSHOTS.put(site, api)
     types.BACKUPS.put(site, api)
-
-
-def service_of(backend: str) -> str:
-    """Return the host@backend of the service that has a volume's host@backend#pool."""
-    return backend.partition("#")[0]
 
 
 def attached_hosts(volume: raw.Volume) -> dict[str, str | None]:

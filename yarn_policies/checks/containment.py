@@ -10,7 +10,7 @@ from fairhop.checks import containment
 from fairhop.checks.containment import ContainmentCheck, Explanation
 from fairhop.conf.settings import Settings
 from fairhop.containment.compliance import Compliance
-from fairhop.containment.layout import NodeHolding
+from fairhop.containment.holding import NodeHolding
 from fairhop.formats.words import code, count, quoted, some
 from fairhop.policy.shards import EVERYONE, Mode, Policy, Shards
 from fairhop.snapshot import NODES

@@ -18,7 +18,8 @@ from nova_filters.offline.results import API, PLACEMENT, Outcome
 from nova_filters.offline.scheduler import Scheduler
 from nova_filters.rebalance import plan as plan_file
 from nova_filters.rebalance import planning
-from nova_filters.rebalance.goals import SECTIONS, CloudGoals
+from nova_filters.rebalance.goals import CloudGoals
+from nova_filters.rebalance.needs import SECTIONS
 from nova_filters.rebalance.requests import BARE_METAL
 from nova_filters.sections import AGGREGATES, HYPERVISORS, SERVERS
 from sim_harness.what_if.cloud.configurations import Configuration
