@@ -30,7 +30,7 @@ def is_id(text: str | None) -> bool:
     return bool(text and _ID.fullmatch(text))
 
 
-class Resource(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Resource(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """Something other than a server that a project holds."""
 
     noun: ClassVar[str]
@@ -119,7 +119,7 @@ class Backup(Stored, frozen=True, kw_only=True, omit_defaults=True):
         return self.status in ("creating", "restoring")
 
 
-class Attachment(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Attachment(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """Cinder's record that a volume is attached or reserved."""
 
     id: str

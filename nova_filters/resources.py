@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+from fairhop.formats.units import sum_amounts
 from fairhop.snapshot import CPU, DISK, MEMORY, Amounts
 
 _NEUTRAL_NAMES = {"VCPU": CPU, "MEMORY_MB": MEMORY, "DISK_GB": DISK}
@@ -41,4 +42,4 @@ def flavor_size(vcpus: int, memory_mb: int, disk_gb: int, specs: Mapping[str, st
 
 def total(amounts: Iterable[Mapping[str, int]]) -> Amounts:
     """Return the sum of `amounts` by resource, without the resources that add up to nothing."""
-    return dict(sum(map(Counter, amounts), Counter[str]()))
+    return {resource: amount for resource, amount in sum_amounts(amounts).items() if amount > 0}

@@ -87,7 +87,7 @@ class Flavor(Struct, frozen=True, kw_only=True, omit_defaults=True):
     extra_specs: dict[str, str] = {}
 
 
-class Server(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Server(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """A server as Nova knows it. Its allocations are in the Workload of the same id."""
 
     id: str
@@ -225,7 +225,7 @@ class MissingProject(Struct, frozen=True, kw_only=True):
     times: int
 
 
-class Guest(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Guest(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """A libvirt domain that Nova made."""
 
     id: str
@@ -322,7 +322,7 @@ class RenamedCompute(Struct, frozen=True, kw_only=True, omit_defaults=True):
     confirmed: bool
 
 
-class Sighting(Struct, frozen=True, kw_only=True):
+class Sighting(Struct, frozen=True, kw_only=True, gc=False):
     """A record that a server's own project has shown it, acted on it, or only listed it."""
 
     server: str

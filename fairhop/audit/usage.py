@@ -7,6 +7,7 @@ import msgspec
 
 from fairhop.audit import harm
 from fairhop.audit.check import Evidence
+from fairhop.formats.units import sum_amounts
 from fairhop.policy.broadness import Packing, broadness
 from fairhop.policy.drf import dominant_share
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Node, NodeKind
@@ -49,8 +50,8 @@ class Usage:
 @dataclass
 class _Tally:
     workloads: int = 0
-    holds: Counter[str] = field(default_factory=Counter)
-    counted: Counter[str] = field(default_factory=Counter)
+    holds: list[Amounts] = field(default_factory=list)
+    counted: list[Amounts] = field(default_factory=list)
     nodes: set[str] = field(default_factory=set)
 
 
@@ -84,32 +85,35 @@ def _measure(evidence: Evidence) -> Usage:
     for workload in evidence[WORKLOADS]:
         tally = tallies[workload.tenant]
         tally.workloads += 1
-        tally.nodes.update(workload.holds)
         for node_id, amounts in workload.holds.items():
+            tally.nodes.add(node_id)
             if node_id in pooled:
-                tally.holds.update(amounts)
+                tally.holds.append(amounts)
                 if is_lasting or pooled[node_id].takes_work:
-                    tally.counted.update(amounts)
+                    tally.counted.append(amounts)
 
     known = evidence.is_complete(NODES, WORKLOADS)
     packing = Packing([node.capacity or {} for node in live.values()])
-    tenants = []
+    tenants, counted = [], {}
     for tenant, tally in tallies.items():
         reached = len(tally.nodes & live.keys())
-        resource, share = dominant_share(tally.counted, capacity)
+        holds = sum_amounts(tally.holds)
+        all_count = len(tally.counted) == len(tally.holds)
+        counted[tenant] = dict(holds) if all_count else sum_amounts(tally.counted)
+        resource, share = dominant_share(counted[tenant], capacity)
         # With every host disabled there is no capacity to take a share of.
         has_share = known and (
-            resource is not None or not tally.holds or bool(capacity and not tally.counted)
+            resource is not None or not holds or bool(capacity and not counted[tenant])
         )
         tenants.append(
             TenantUsage(
                 id=tenant,
                 name=names.get(tenant, tenant),
                 workloads=tally.workloads,
-                holds=dict(tally.holds),
+                holds=holds,
                 bare_metal_nodes=len(tally.nodes & bare_metal),
                 nodes=reached if known else None,
-                fewest_nodes=max(packing.fewest(tally.holds), min(reached, 1)) if known else None,
+                fewest_nodes=max(packing.fewest(holds), min(reached, 1)) if known else None,
                 broadness=broadness(reached, len(live)) if known else None,
                 dominant_resource=resource if has_share else None,
                 dominant_share=share if has_share else None,
@@ -117,6 +121,5 @@ def _measure(evidence: Evidence) -> Usage:
         )
     tenants.sort(key=lambda t: (-(t.dominant_share or 0), -t.workloads, t.name))
     reach = {tenant: tally.nodes for tenant, tally in tallies.items()}
-    counted = {tenant: dict(tally.counted) for tenant, tally in tallies.items()}
     hosts = list(live.values())
     return Usage(hosts, dict(capacity), dict(used), has_totals, tenants, reach, counted)

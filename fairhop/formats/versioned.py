@@ -44,10 +44,16 @@ class FileFormat:
         content = raw if raw.isascii() else files.decode(raw, file).encode()
         try:
             # The header comes first: a later version's keys could be refused as unknown.
-            self._check(json_text.decode(content, Header), file)
+            if not content.startswith(self._compact_start):
+                self._check(json_text.decode(content, Header), file)
             return json_text.decode(content, kind)
         except (msgspec.DecodeError, RecursionError) as error:
             self.fail(file, error)
+
+    @property
+    def _compact_start(self) -> bytes:
+        """How a snapshot starts as fairhop writes it. To decode its header would scan it all."""
+        return msgspec.json.encode(self.header).removesuffix(b"}") + b","
 
     def is_format_of(self, raw: bytes, file: str | Path) -> bool:
         """Return whether a file's header names this format, in any version."""

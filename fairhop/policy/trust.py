@@ -153,11 +153,9 @@ def records(trials: Iterable[Trial], model: TrustModel, now: float) -> dict[str,
     together. So one tenant's word cannot ruin a score.
     """
     newest_first = sorted(trials, key=lambda trial: -trial.at)
-    passed: dict[str, set[str]] = defaultdict(set)
-    failed: dict[str, set[str]] = defaultdict(set)
+    passed, failed = _hosts_of_unexplained(newest_first)
     like_passed = defaultdict(set)
     for trial in newest_first:
-        (failed if trial.fault else passed)[trial.work].add(trial.host)
         if trial.like and not trial.fault:
             like_passed[trial.tenant, trial.like].add(trial.host)
     unproven: Counter[tuple[str, str]] = Counter()
@@ -186,6 +184,17 @@ def records(trials: Iterable[Trial], model: TrustModel, now: float) -> dict[str,
         else:
             record.excused += weight
     return dict(found)
+
+
+def _hosts_of_unexplained(trials: list[Trial]) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    """Return where each work with an unexplained failure has succeeded, and where it has failed."""
+    unexplained = {trial.work for trial in trials if trial.fault is Fault.UNKNOWN}
+    passed: dict[str, set[str]] = defaultdict(set)
+    failed: dict[str, set[str]] = defaultdict(set)
+    for trial in trials:
+        if trial.work in unexplained:
+            (failed if trial.fault else passed)[trial.work].add(trial.host)
+    return passed, failed
 
 
 def _believed(newest_first: list[Trial]) -> set[Trial]:

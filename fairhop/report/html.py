@@ -23,6 +23,8 @@ def render_page(template: str, *packages: str, **context: Any) -> str:
     """Render a template from the `templates` folder of one of `packages`, or of this package."""
     import jinja2
 
+    from fairhop.report import code_markup
+
     loaders = [jinja2.PackageLoader(package) for package in (*packages, "fairhop.report")]
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders),
@@ -36,6 +38,8 @@ def render_page(template: str, *packages: str, **context: Any) -> str:
     script = "".join(folder.joinpath(name).read_text("utf-8") for name in _SCRIPTS)
     environment.globals.update(
         FindingList=FindingList,
+        command=code_markup.command,
+        with_code=code_markup.with_code,
         not_checked=not_checked,
         overview=overview,
         phrases=finding_phrases,

@@ -60,6 +60,16 @@ def _belongs_to_service(server: Server, index: ServerIndex, settings: Settings) 
     )
 
 
+def _never_shown(evidence: Evidence) -> list[Server]:
+    """Return the servers with no record that their project has shown them or acted on them."""
+    return evidence.narrowed(SERVERS, SIGHTINGS).derive(_without_sighting)
+
+
+def _without_sighting(evidence: Evidence) -> list[Server]:
+    shown = {sighting.server for sighting in evidence[SIGHTINGS] if not sighting.listed_only}
+    return [server for server in evidence[SERVERS] if server.id not in shown]
+
+
 class _ClaimCheck(ServerCheck):
     needs_complete = (SIGHTINGS, API_HOSTS)
     needs = (SERVERS, TENANTS)
@@ -67,12 +77,12 @@ class _ClaimCheck(ServerCheck):
     def claim_statuses(
         self, evidence: Evidence, settings: Settings
     ) -> Iterator[tuple[Server, ClaimStatus]]:
-        """Yield each server that needs a claim, with the status of its claim."""
+        """Yield each server that needs a claim and was never shown, with its claim's status."""
         index = evidence.derive(ServerIndex)
-        listed_only = {sighting.server: sighting.listed_only for sighting in evidence[SIGHTINGS]}
+        listed = {sighting.server for sighting in evidence[SIGHTINGS] if sighting.listed_only}
         since = max(host.since for host in evidence[API_HOSTS])
         through = min(evidence.now, *(host.through for host in evidence[API_HOSTS]))
-        for server in evidence[SERVERS]:
+        for server in _never_shown(evidence):
             tenant = index.tenants.get(server.project)
             # The owner of a disabled project cannot sign in to claim anything.
             if not (tenant and tenant.enabled and server.launched_at) or server.is_soft_deleted:
@@ -88,8 +98,8 @@ class _ClaimCheck(ServerCheck):
                 created=server.created_at.timestamp(),
                 booted=server.launched_at.timestamp(),
                 now=through.timestamp(),
-                claimed=acted or tagged or listed_only.get(server.id) is False,
-                listed=server.id in listed_only,
+                claimed=acted or tagged,
+                listed=server.id in listed,
                 watched_since=since.timestamp(),
                 window=settings["claim_window"].total_seconds(),
             )
@@ -191,10 +201,11 @@ class DuplicateServerCheck(ServerCheck):
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
         index = evidence.derive(ServerIndex)
-        claimed = {sighting.server for sighting in evidence[SIGHTINGS] if not sighting.listed_only}
+        unclaimed = {server.id for server in _never_shown(evidence)}
+        names = {server.name for server in _never_shown(evidence)}
         alike: dict[tuple[str, ...], list[Server]] = {}
         for server in evidence[SERVERS]:
-            if server.vm_state == "active" and not server.task_state:
+            if server.name in names and server.vm_state == "active" and not server.task_state:
                 key = (server.project, server.user, server.name, server.flavor, server.image)
                 alike.setdefault(key, []).append(server)
         for group in (group for group in alike.values() if len(group) > 1):
@@ -204,7 +215,7 @@ class DuplicateServerCheck(ServerCheck):
                 together = first.reservation and first.reservation == second.reservation
                 if together or gap > _RETRY_WINDOW:
                     continue
-                if first.id in claimed or not CLAIMING_TAGS.isdisjoint(first.tags):
+                if first.id not in unclaimed or not CLAIMING_TAGS.isdisjoint(first.tags):
                     continue
                 if not _belongs_to_service(first, index, settings):
                     yield index.finding(

@@ -11,7 +11,7 @@ from nova_filters.checks.delete_history import Deletion
 from nova_filters.checks.host_steps import host_down
 from nova_filters.checks.leak_kinds import ADMIN_DELETION, DELETION
 from nova_filters.checks.reaper_steps import ReapableCheck, reap_steps, terminate_steps
-from nova_filters.checks.server_check import ServerCheck, ServerIndex, age
+from nova_filters.checks.server_check import ServerCheck, ServerIndex, age, unsettled_servers
 from nova_filters.sections import ACTIONS, SERVERS, Server
 
 _Steps = tuple[Sequence[Step], Sequence[Step]]  # The first steps, and those that remove the server.
@@ -43,7 +43,7 @@ class _DeletionCheck(ServerCheck):
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
         index = evidence.derive(ServerIndex)
-        for server in evidence[SERVERS]:
+        for server in unsettled_servers(evidence):
             if not (server.is_deleting or server.vm_state == "error"):
                 continue
             deletion = index.deletion(server)
@@ -115,7 +115,7 @@ class StuckDeletionCheck(_DeletionCheck, ReapableCheck):
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
         yield from super().run(evidence, settings)
         index = evidence.derive(ServerIndex)
-        for server in evidence[SERVERS] if evidence.is_complete(ACTIONS) else ():
+        for server in unsettled_servers(evidence) if evidence.is_complete(ACTIONS) else ():
             since = server.updated_at or server.created_at
             unexplained = server.is_deleting and not index.deletion(server)
             if unexplained and age(evidence, since) >= settings["hung_deletion_after"]:

@@ -48,14 +48,22 @@ class ResourceIndex:
     def __init__(self, evidence: Evidence, settings: Settings) -> None:
         self.evidence, self.settings = evidence, settings
         self.commands = evidence.commands(settings)
-        self.servers: dict[str | None, Server] = {each.id: each for each in evidence[SERVERS]}
         self.former = {each.id: each for each in evidence[FORMER_SERVERS]}
         self.is_up = {service.host: service.up for service in evidence[SERVICES]}
+
+    @cached_property
+    def servers(self) -> dict[str | None, Server]:
+        """Return the servers by id."""
+        return self.evidence.narrowed(SERVERS).derive(_servers_by_id)
 
     @cached_property
     def guests(self) -> dict[str, set[str]]:
         """Return the ids of the guests on each host that has an inventory."""
         return {i.host: {guest.id for guest in i.guests} for i in self.evidence[INVENTORIES]}
+
+    @cached_property
+    def _former_with_guest(self) -> set[str]:
+        return self.evidence.narrowed(FORMER_SERVERS, INVENTORIES).derive(_former_with_guest)
 
     @cached_property
     def _service_projects(self) -> set[str]:
@@ -94,7 +102,7 @@ class ResourceIndex:
             since = min(since, resource.updated_at or since)
         is_novas = host in self.is_up and self.evidence.is_complete(CONSUMERS)
         is_proven = former.was_deleted or (is_novas and former.id not in self._consumers)
-        may_run = former.local or any(former.id in guests for guests in self.guests.values())
+        may_run = former.local or former.id in self._former_with_guest
         obstacles = (f"the guest of server {former.name} may still be running",) * may_run
         return GoneServer(former.id, text, since, is_proven, obstacles)
 
@@ -143,6 +151,15 @@ class ResourceIndex:
             caused_by=tuple(caused_by),
             leak=leak,
         )
+
+
+def _servers_by_id(evidence: Evidence) -> dict[str | None, Server]:
+    return {server.id: server for server in evidence[SERVERS]}
+
+
+def _former_with_guest(evidence: Evidence) -> set[str]:
+    guests = (guest.id for inventory in evidence[INVENTORIES] for guest in inventory.guests)
+    return {server.id for server in evidence[FORMER_SERVERS]}.intersection(guests)
 
 
 def subject_of(resource: Resource) -> Subject:

@@ -38,6 +38,19 @@ def severity(confirmed: bool, leaking_for: timedelta) -> Severity:
     return Severity.CRITICAL if leaking_for >= _CRITICAL_AFTER else Severity.WARNING
 
 
+def unsettled_servers(evidence: Evidence) -> list[Server]:
+    """Return the servers that have a task, or are in BUILD or ERROR. Most are none of these."""
+    return evidence.narrowed(SERVERS).derive(_unsettled)
+
+
+def _unsettled(evidence: Evidence) -> list[Server]:
+    return [s for s in evidence[SERVERS] if s.task_state or s.vm_state in ("building", "error")]
+
+
+def _holds_by_server(evidence: Evidence) -> dict[str, dict[str, Amounts]]:
+    return {workload.id: workload.holds for workload in evidence[WORKLOADS]}
+
+
 class ServerIndex:
     """Lookups over a site's servers, hosts and actions. Get one with `evidence.derive`."""
 
@@ -59,7 +72,7 @@ class ServerIndex:
 
     @cached_property
     def _holds(self) -> dict[str, dict[str, Amounts]]:
-        return {workload.id: workload.holds for workload in self._evidence[WORKLOADS]}
+        return self._evidence.narrowed(WORKLOADS).derive(_holds_by_server)
 
     @cached_property
     def _is_up(self) -> dict[str, bool | None]:
@@ -107,7 +120,7 @@ class ServerIndex:
     @cached_property
     def _busy_hosts(self) -> set[str]:
         busy = set()
-        for server in self._evidence[SERVERS]:
+        for server in unsettled_servers(self._evidence):
             building = server.vm_state == "building" and not server.awaits_host
             # Under native threads, snapshots and builds share one pool.
             snapshotting = (server.task_state or "").startswith("image_") and (

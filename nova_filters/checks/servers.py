@@ -12,7 +12,7 @@ from nova_filters.checks.host_steps import host_down
 from nova_filters.checks.leak_kinds import DELETED_PROJECT, DELETED_PROJECT_DATA, STUCK_BUILD
 from nova_filters.checks.missing_project import absence_of, emptying_steps
 from nova_filters.checks.reaper_steps import ReapableCheck, reap_steps
-from nova_filters.checks.server_check import ServerCheck, ServerIndex, age
+from nova_filters.checks.server_check import ServerCheck, ServerIndex, age, unsettled_servers
 from nova_filters.project_resources import MARKED_TAG
 from nova_filters.sections import MISSING_PROJECTS, SERVERS
 
@@ -30,7 +30,7 @@ class StuckBuildCheck(ServerCheck, ReapableCheck):
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
         index = evidence.derive(ServerIndex)
-        for server in (server for server in evidence[SERVERS] if server.awaits_host):
+        for server in (server for server in unsettled_servers(evidence) if server.awaits_host):
             # Not `updated`: for a server that was never updated, Nova gives the present time.
             waited = age(evidence, server.created_at)
             if waited < settings["stuck_build_after"]:
