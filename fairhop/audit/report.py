@@ -1,6 +1,5 @@
 """The Report of an audit. Its JSON is a stored format, because --baseline reads it."""
 
-from collections import Counter
 from collections.abc import Iterable
 from datetime import date, datetime
 
@@ -10,6 +9,7 @@ from fairhop.audit.findings import Finding, NotChecked
 from fairhop.audit.steps import Step
 from fairhop.audit.tables import Table
 from fairhop.audit.usage import TenantUsage
+from fairhop.formats.units import sum_amounts
 from fairhop.formats.versioned import FileFormat
 from fairhop.snapshot import Amounts, Status
 
@@ -110,5 +110,6 @@ def add_up_leaks(findings: Iterable[Finding]) -> dict[str, Reclaimable]:
     for leak in dict(sorted(leaks, key=lambda pair: pair[1].confirmed)).values():
         total = totals["confirmed" if leak.confirmed else "suspected"]
         total.leaks += 1
-        total.holds = dict(Counter(total.holds) + Counter(leak.holds))
+        held = {resource: n for resource, n in (leak.holds or {}).items() if n}
+        total.holds = sum_amounts([total.holds, held])
     return totals

@@ -46,6 +46,7 @@ def run(
         for name, check in (_installed(site.platform) if checks is None else checks).items():
             if check.platform in (None, site.platform):
                 site_audit.run(name, check)
+        site_audit.close()
     report.findings = rank(report.findings)
     report.reclaimable = add_up_leaks(report.findings)
     report.complete = all(site.complete for site in report.sites)
@@ -111,6 +112,10 @@ class _SiteAudit:
             reason = f"the check failed with {describe(error)} (--debug shows where)"
             self._add_not_checked(name, NotChecked(reason=reason, remedy=_REPORT_FAULT))
             self._summary.complete = False
+
+    def close(self) -> None:
+        """Drop the checks' indexes. They refer to their own cache, so they would keep the site."""
+        self._shared.clear()
 
     def _run(self, name: str, check: Check) -> None:
         site, settings, report = self._site, self._settings, self._report

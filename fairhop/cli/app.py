@@ -10,14 +10,13 @@ from cliff.help import HelpExit
 
 import fairhop
 from fairhop import plugins
-from fairhop.cli import signals
-from fairhop.cli.command import Exit
+from fairhop.cli import listing, signals
 from fairhop.errors import FairhopError
 from fairhop.formats.exceptions import describe, is_out_of_memory, traceback_text
 from fairhop.formats.redaction import passwords_in, redacted
 from fairhop.formats.words import did_you_mean, printable
 
-_OWN_LOGGERS = ("fairhop", "nova_filters", "yarn_policies", "sim_harness")
+_OWN_PACKAGES = ("fairhop", "nova_filters", "yarn_policies", "sim_harness")
 
 
 class _LazyCommands(commandmanager.CommandManager):
@@ -55,7 +54,7 @@ class _App(app.App):
             handler.addFilter(self._make_safe)
         # Libraries log what we then report properly, and at DEBUG whole API answers.
         logging.getLogger().setLevel(logging.WARNING if self.options.debug else logging.CRITICAL)
-        for name in _OWN_LOGGERS:
+        for name in _OWN_PACKAGES:
             logging.getLogger(name).setLevel(logging.DEBUG)
 
     def _make_safe(self, record: logging.LogRecord) -> bool:
@@ -63,6 +62,13 @@ class _App(app.App):
         if record.exc_info and (error := record.exc_info[1]):
             record.exc_text = traceback_text(error, self._passwords)
         return True
+
+    def print_help_if_requested(self) -> None:
+        for name, entry in plugins.entry_points("commands").items():
+            is_own = entry.module.partition(".")[0] in _OWN_PACKAGES
+            if self.options.deferred_help and is_own and (listed := listing.for_help(entry)):
+                self.command_manager.add_command(name.replace("_", " "), listed)
+        super().print_help_if_requested()
 
     def interact(self) -> None:
         """With no command, show the help instead of opening cliff's shell."""
@@ -73,6 +79,8 @@ class _App(app.App):
         try:
             self.command_manager.find_command(argv)
         except ValueError:  # cliff would put its advice on stdout.
+            from fairhop.cli.command import Exit
+
             names = [name for name, _ in self.command_manager]
             family = sorted(name for name in names if name.split()[0] == argv[0])
             hint = f" (try {', '.join(family)})" if family else did_you_mean(argv[0], names)
@@ -103,7 +111,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 warnings.simplefilter("ignore")  # Other packages' deprecations.
             return int(_App(passwords_in(arguments)).run(arguments))
     except HelpExit:
-        return Exit.OK
+        return 0
     finally:
         for handler in set(root.handlers) - set(handlers):
             handler.close()

@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
-from fairhop.cli import command
+from fairhop.cli import command, drf_file
 from fairhop.cli.command import Command, Exit
+from fairhop.cli.views.drf import blocks, figures
 from fairhop.errors import FairhopError
 from fairhop.policy import drf
 
@@ -25,9 +26,6 @@ class DrfCommand(Command):
         command.add_output_arguments(parser)
 
     def take_action(self, args: argparse.Namespace) -> Exit:
-        from fairhop.cli import drf_file
-        from fairhop.cli.views.drf import blocks, figures
-
         command.guard_inputs(args.output, file=args.file)
         given = drf_file.read(args.file)
         try:

@@ -11,15 +11,12 @@ from typing import TextIO
 
 _INTERRUPTED = 130  # As a shell reports SIGINT and SIGPIPE.
 _PIPE_CLOSED = 141
-# Between runs of the cycle collector. At the default of 700, it runs 100 times as modules load.
-_ALLOCATIONS = 50_000
 
 
 def main() -> int:
     """Run the command line, and return its exit status."""
     # Each OpenBLAS thread reserves memory, and one that cannot start interrupts the process.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(_ALLOCATIONS)
     try:
         from fairhop.cli import signals
 

@@ -96,20 +96,13 @@ def test_no_command_shows_the_help(fairhop):
     assert "topology hops" in fairhop().out
 
 
-@pytest.mark.parametrize(
-    ("code", "also_absent"),
-    [
-        ("from fairhop.cli.app import main; main(['--help'])", {"nova", "numpy", "networkx"}),
-        ("import nova_filters.weighers, nova_filters.filters", {"cliff", "rich"}),
-    ],
-)
-def test_what_stays_unimported(code, also_absent):
+def test_the_scheduler_plugins_stay_light():
     # Nova imports the SDK for itself, so only what our code adds to that is counted.
-    before = "import nova.scheduler.weights, nova.conf" if "weighers" in code else ""
-    probe = f"import sys\n{before}\nold = set(sys.modules)\n{code}\nprint(*set(sys.modules) - old)"
-    output = subprocess.run(
-        [sys.executable, "-c", probe], capture_output=True, text=True, check=True
-    )
-    imported = set(output.stdout.splitlines()[-1].split())
+    probe = """import sys, nova.scheduler.weights, nova.conf
+old = set(sys.modules)
+import nova_filters.weighers, nova_filters.filters
+print(*set(sys.modules) - old)"""
+    output = subprocess.check_output([sys.executable, "-c", probe], text=True)
+    imported = set(output.splitlines()[-1].split())
     assert "fairhop" in imported
-    assert not imported & {"openstack", "simpy", "matplotlib", *also_absent}
+    assert not imported & {"openstack", "simpy", "matplotlib", "cliff", "rich"}

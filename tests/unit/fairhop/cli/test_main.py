@@ -51,7 +51,7 @@ sys.meta_path.insert(0, Finder())
 from fairhop.cli.main import main
 sys.exit(main())
 """
-AT_START, LOADING_COMMAND, LOADING_CHECKS = "cliff", "fairhop.cli.audit", "yarn_policies.checks"
+AT_START, LOADING_COMMAND, LOADING_CHECKS = "cliff", "fairhop.cli.audit", "nova_filters.checks"
 
 
 def run(*arguments, module="", trouble="print", **options):
