@@ -41,7 +41,7 @@ class FailingHostCheck(Check):
             )
             return
         failed_at: dict[str, Counter[str]] = defaultdict(Counter)
-        for trial in trials:
+        for trial in (each for each in trials if each.fault):
             if trial.fault in (Fault.HOST, Fault.UNKNOWN):
                 failed_at[trial.host][trial.what] += 1
         hosts = [(trust.host_name(node), node.enabled is False) for node in evidence[NODES]]

@@ -1,5 +1,6 @@
 """Quotes a command for a POSIX shell."""
 
+import functools
 import re
 import shlex
 
@@ -18,6 +19,7 @@ def shell_line(*words: str) -> str:
     return " ".join(map(_quote, words))
 
 
+@functools.lru_cache(1024)  # The commands of a report repeat most of their words.
 def _quote(word: str) -> str:
     if printable(word) == word:
         quoted = shlex.quote(word)

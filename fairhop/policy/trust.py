@@ -126,7 +126,7 @@ class TrustModel:
 
     def decay(self, age: float) -> float:
         """Return the weight, from 1 down to 0, of an outcome of this age."""
-        return math.exp(-max(age, 0) / self.time_scale)
+        return math.exp(-age / self.time_scale) if age > 0 else 1.0
 
     def score(self, record: HostRecord, now: float, utilisation: float | None) -> Score:
         """Score a host. If its utilisation is unknown, the other two terms share that weight."""
@@ -188,7 +188,8 @@ def records(trials: Iterable[Trial], model: TrustModel, now: float) -> dict[str,
 
 def _hosts_of_unexplained(trials: list[Trial]) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
     """Return where each work with an unexplained failure has succeeded, and where it has failed."""
-    unexplained = {trial.work for trial in trials if trial.fault is Fault.UNKNOWN}
+    failures = (trial for trial in trials if trial.fault)
+    unexplained = {trial.work for trial in failures if trial.fault is Fault.UNKNOWN}
     passed: dict[str, set[str]] = defaultdict(set)
     failed: dict[str, set[str]] = defaultdict(set)
     for trial in trials:
