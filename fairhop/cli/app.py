@@ -42,7 +42,7 @@ class _App(app.App):
         self._passwords = passwords
         # To name the package of each command, cliff's help would read the list of files of every
         # installed package. That took a third of its time.
-        command._dists_by_mods = {}
+        command._dists_by_mods = {}  # type: ignore[assignment]
         self.parser.prog = self.NAME
         self.parser.allow_abbrev = False  # Or a command's own options could match a global one.
 

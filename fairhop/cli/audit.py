@@ -9,7 +9,7 @@ from fairhop.cli import command
 from fairhop.cli.command import Command, Exit
 from fairhop.conf.settings import READ_SPARK
 from fairhop.errors import UsageError
-from fairhop.report import text
+from fairhop.report import summary, text
 from fairhop.snapshot.gc_tuning import infrequent_gc, until_exit
 
 LOG = logging.getLogger(__name__)
@@ -42,7 +42,9 @@ class AuditCommand(Command):
     def take_action(self, args: argparse.Namespace) -> Exit:
         from fairhop.audit import accepted, baseline
 
-        format = command.chosen_format(args, plugins.load("renderers"))
+        renderers = plugins.load("renderers")
+        format = command.chosen_format(args, renderers)
+        render = text.render_new if args.only_new and format == "text" else renderers[format]
         if args.only_new and not args.baseline:
             raise UsageError("--only-new needs --baseline")
         settings = command.read_settings(args)
@@ -60,23 +62,20 @@ class AuditCommand(Command):
             if earlier:
                 report = baseline.compare(report, earlier, snapshot)
             report = accepted.mute(report, acceptances)
-            _write(report, args, format)
+            command.emit(render(report), args.output, private=format != "prometheus")
+            _write_the_rest(report, args, format)
         counted = (f for f in report.findings if not (args.only_new and f.change == "known"))
         if command.fails(counted, args):
             return Exit.FINDINGS
         return Exit.OK if report.complete else Exit.INCOMPLETE
 
 
-def _write(report: audit.Report, args: argparse.Namespace, format: str) -> None:
-    from fairhop.report import summary
-
-    renderers = plugins.load("renderers")
-    render = text.render_new if args.only_new and format == "text" else renderers[format]
-    command.emit(render(report), args.output, private=format != "prometheus")
+def _write_the_rest(report: audit.Report, args: argparse.Namespace, format: str) -> None:
+    """Write what goes beside the report: the new findings, the metrics and the headline."""
     to_file = args.output not in (None, Path("-"))
     if args.only_new and to_file and format != "text":
         command.emit(text.render_new(report), None)  # The file has the known findings too.
     if args.metrics:
-        command.emit(renderers["prometheus"](report), args.metrics, private=False)
+        command.emit(plugins.load("renderers")["prometheus"](report), args.metrics, private=False)
     if to_file:
         LOG.info("%s Wrote %s", summary.headline(report), args.output)

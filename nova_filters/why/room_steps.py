@@ -11,7 +11,7 @@ from fairhop.formats.units import format_amounts, resource_label
 from fairhop.formats.words import code, count, first_few
 from fairhop.snapshot import CPU, DISK, MEMORY, NODES, WORKLOADS, Amounts, Node, NodeKind
 from nova_filters.analysis.client_steps import openstack, shelve
-from nova_filters.rebalance import goals
+from nova_filters.rebalance import goals, needs
 from nova_filters.rebalance.requests import state_obstacle
 from nova_filters.resources import class_of
 from nova_filters.sections import BOUND_PORTS, HYPERVISORS, REQUEST_SPECS, SERVERS
@@ -19,7 +19,7 @@ from nova_filters.source.asked_server import UNRESERVED
 from nova_filters.why.case import Case
 from nova_filters.why.room import NO_SERVER, Room, fewest_to_free
 
-SECTIONS = (*goals.SECTIONS, UNRESERVED)
+SECTIONS = (*needs.SECTIONS, UNRESERVED)
 _RATIO_OPTIONS = {CPU: "cpu", MEMORY: "ram", DISK: "disk"}
 _MOST_MOVES = 3
 _NAMED_SERVERS = 3
@@ -115,7 +115,7 @@ def _unreserved(case: Case, node: Node, resource: str) -> float | None:
 
 def _moves(case: Case, servers: dict[str, Holder], lacks: Amounts, lead: str) -> list[Step]:
     """Return a few live migrations that free enough, by the rules of `fairhop rebalance`."""
-    if not (servers and case.evidence.is_complete(*goals.NEEDS_COMPLETE)):
+    if not (servers and case.evidence.is_complete(*needs.NEEDS_COMPLETE)):
         return []
     try:
         cloud = goals.CloudGoals(case.evidence, case.settings, goals=())
