@@ -7,7 +7,7 @@ import msgspec
 
 from fairhop.audit import harm
 from fairhop.audit.check import Evidence
-from fairhop.formats.units import sum_amounts
+from fairhop.formats.units import add_amounts
 from fairhop.policy.broadness import Packing, broadness
 from fairhop.policy.drf import dominant_share
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts, Node, NodeKind
@@ -50,8 +50,8 @@ class Usage:
 @dataclass
 class _Tally:
     workloads: int = 0
-    holds: list[Amounts] = field(default_factory=list)
-    counted: list[Amounts] = field(default_factory=list)
+    holds: Amounts = field(default_factory=dict)
+    counted: Amounts = field(default_factory=dict)  # Left empty where all that it holds counts.
     nodes: set[str] = field(default_factory=set)
 
 
@@ -88,32 +88,30 @@ def _measure(evidence: Evidence) -> Usage:
         for node_id, amounts in workload.holds.items():
             tally.nodes.add(node_id)
             if node_id in pooled:
-                tally.holds.append(amounts)
-                if is_lasting or pooled[node_id].takes_work:
-                    tally.counted.append(amounts)
+                add_amounts(tally.holds, amounts)
+                if not is_lasting and pooled[node_id].takes_work:
+                    add_amounts(tally.counted, amounts)
 
     known = evidence.is_complete(NODES, WORKLOADS)
     packing = Packing([node.capacity or {} for node in live.values()])
-    tenants, counted = [], {}
+    counted = {t: dict(each.holds) if is_lasting else each.counted for t, each in tallies.items()}
+    tenants = []
     for tenant, tally in tallies.items():
         reached = len(tally.nodes & live.keys())
-        holds = sum_amounts(tally.holds)
-        all_count = len(tally.counted) == len(tally.holds)
-        counted[tenant] = dict(holds) if all_count else sum_amounts(tally.counted)
         resource, share = dominant_share(counted[tenant], capacity)
         # With every host disabled there is no capacity to take a share of.
         has_share = known and (
-            resource is not None or not holds or bool(capacity and not counted[tenant])
+            resource is not None or not tally.holds or bool(capacity and not counted[tenant])
         )
         tenants.append(
             TenantUsage(
                 id=tenant,
                 name=names.get(tenant, tenant),
                 workloads=tally.workloads,
-                holds=holds,
+                holds=tally.holds,
                 bare_metal_nodes=len(tally.nodes & bare_metal),
                 nodes=reached if known else None,
-                fewest_nodes=max(packing.fewest(holds), min(reached, 1)) if known else None,
+                fewest_nodes=max(packing.fewest(tally.holds), min(reached, 1)) if known else None,
                 broadness=broadness(reached, len(live)) if known else None,
                 dominant_resource=resource if has_share else None,
                 dominant_share=share if has_share else None,

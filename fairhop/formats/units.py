@@ -132,6 +132,11 @@ def sum_amounts(parts: Iterable[Mapping[str, int]]) -> dict[str, int]:
     """Add up amounts by resource, keeping resources whose total is zero."""
     total: dict[str, int] = {}
     for part in parts:
-        for name, amount in part.items():
-            total[name] = total.get(name, 0) + amount
+        add_amounts(total, part)
     return total
+
+
+def add_amounts(total: dict[str, int], part: Mapping[str, int]) -> None:
+    """Add `part` to `total`. `Counter.update` takes more than twice as long."""
+    for name, amount in part.items():
+        total[name] = total.get(name, 0) + amount

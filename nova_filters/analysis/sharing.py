@@ -11,7 +11,7 @@ from fairhop.checks.fairness import Advice, PoolShares, SiteShares, TenantInfo
 from fairhop.conf.settings import Settings
 from fairhop.containment.reach import Area, TenantReach
 from fairhop.formats.shell import option
-from fairhop.formats.units import format_amounts, format_duration, resource_label
+from fairhop.formats.units import add_amounts, format_amounts, format_duration, resource_label
 from fairhop.formats.words import quoted, some
 from fairhop.history.past_use import PastUse, past_use
 from fairhop.policy.fairness import ParentQueue, Pool, Request, Schedulable
@@ -247,21 +247,16 @@ def _usage_by_project(evidence: Evidence, pooled: set[str]) -> tuple[dict[str, A
 
     That size has the least amount of each resource that every server uses.
     """
-    # Servers come in few sizes, so counting them first is several times as quick.
-    servers = Counter(
-        (workload.tenant, tuple(amounts.items()))
-        for workload in (evidence[WORKLOADS] if pooled else ())
-        for node, amounts in workload.holds.items()
-        if amounts and node in pooled
-    )
-    holds: dict[str, Counter[str]] = defaultdict(Counter)
-    for (project, size), count in servers.items():
-        for resource, amount in size:
-            holds[project][resource] += count * amount
-    sizes = {size for _, size in servers}
-    on_hosts = [dict(size) for size in sizes if any(resource == MEMORY for resource, _ in size)]
+    holds: dict[str, Amounts] = defaultdict(dict)
+    on_hosts = []
+    for workload in evidence[WORKLOADS] if pooled else ():
+        for node, size in workload.holds.items():
+            if size and node in pooled:
+                add_amounts(holds[workload.tenant], size)
+                if MEMORY in size:
+                    on_hosts.append(size)
     least = {r: min(size.get(r, 0) for size in on_hosts) for r in (on_hosts or [{}])[0]}
-    return {p: dict(held) for p, held in holds.items()}, {r: n for r, n in least.items() if n}
+    return dict(holds), {r: n for r, n in least.items() if n}
 
 
 def _unmet_boots(evidence: Evidence, settings: Settings) -> dict[str, list[FailedBoot]]:

@@ -134,9 +134,8 @@ class MisboundPortCheck(ResourceCheck):
 
     def run(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
         index = ResourceIndex(evidence, settings)
-        servers = index.servers
         for port in evidence[PORTS]:
-            server = servers.get(port.device)
+            server = index.servers.get(port.device)
             if server is None or port.host == server.host or not (port.host and server.host):
                 continue
             is_ironics = port.vnic_type == "baremetal" or port.host == server.node
