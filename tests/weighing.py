@@ -1,5 +1,7 @@
 """Nova's weight handler on bare HostStates."""
 
+import copy
+
 from nova.scheduler import weights
 
 from nova_filters.weighers import LocationWeigher
@@ -14,4 +16,5 @@ class Weighers:
 
     def rank(self, hosts, spec):
         """Return Nova's WeighedHost for each host, best first."""
+        spec = copy.copy(spec)  # The scheduler has its own, on which the plugins keep notes.
         return list(weights.HostWeightHandler().get_weighed_objects(self._weighers, hosts, spec))

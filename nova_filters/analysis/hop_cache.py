@@ -6,10 +6,11 @@ from typing import Any
 
 from fairhop.policy.distance import Network
 from fairhop.snapshot import Node, NodeKind
-from nova_filters.analysis.node_names import IRONIC, is_machine, names_of
+from nova_filters.analysis.node_names import IRONIC, is_machine
 from nova_filters.sections import Hypervisor
 
-_CACHED_ORIGINS = 64  # Each costs one dictionary entry per place.
+_CACHED_ORIGINS = 64  # Each costs one list item per place.
+_UNLISTED = -1  # Each list of hops ends with None.
 
 Origin = tuple[frozenset[str], int]  # Where to measure from, and the hops from the data to there.
 
@@ -50,7 +51,8 @@ class HopCache:
         self.network = network
         self._on_absent = on_absent
         self._hops_from = functools.lru_cache(_CACHED_ORIGINS)(self._compute_hops)
-        self._place_of: dict[str, str] = {}
+        self._of_place = {place: position for position, place in enumerate(network.places)}
+        self._of_host: dict[str, int] = {}
 
     def origin(self, name: str, *, use_switch: bool) -> Origin | None:
         """Return where to measure from for data at `name`, or None if there is no such place.
@@ -66,26 +68,32 @@ class HopCache:
         switches = self.network.switches_at(place)
         return (switches, 1) if switches else None
 
-    def places(self, hosts: Sequence[Any]) -> list[str]:
-        """Return the place of each HostState, or an empty string if the file lacks it."""
-        known, names = self._place_of, names_of(hosts)
+    def positions(self, hosts: Sequence[Any], names: Sequence[str]) -> list[int]:
+        """Return where each HostState is among the places, for `hops_at`."""
+        known = self._of_host
         try:
-            return [known[name] for name in names]
+            return list(map(known.__getitem__, names))
         except KeyError:
             new = {
                 name: place_of_machine(self.network, (name, *_other_names(host)))
                 for name, host in zip(names, hosts, strict=True)
                 if name not in known
             }
-        known.update((name, place or "") for name, place in new.items())
+        known.update((name, self._of_place.get(p or "", _UNLISTED)) for name, p in new.items())
         if absent := [name for name, place in new.items() if not place]:
             self._on_absent(absent)
-        return [known[name] for name in names]
+        return list(map(known.__getitem__, names))
 
     def hops(self, origin: Origin, places: Sequence[str]) -> list[int | None]:
         """Return the hops to each place, or None for one that is unlisted or has no path."""
-        return list(map(self._hops_from(origin).get, places))
+        return self.hops_at(origin, [self._of_place.get(place, _UNLISTED) for place in places])
 
-    def _compute_hops(self, origin: Origin) -> dict[str, int]:
+    def hops_at(self, origin: Origin, positions: Sequence[int]) -> list[int | None]:
+        """Return what `hops` does, for hosts by their `positions`."""
+        hops = self._hops_from(origin)
+        return [hops[position] for position in positions]
+
+    def _compute_hops(self, origin: Origin) -> list[int | None]:
         starts, before = origin
-        return {place: before + hops for place, hops in self.network.hops_from(starts).items()}
+        found = self.network.hops_from(starts)
+        return [*(before + found[p] if p in found else None for p in self._of_place), None]

@@ -82,7 +82,8 @@ class PolicyFilter(filters.BaseHostFilter, abc.ABC):  # type: ignore[misc]
 
     def filter_all(self, filter_obj_list: Iterable[Any], spec_obj: Any) -> list[Any]:
         """Return the hosts that pass, or raise NoValidHost with the reason if none does."""
-        hosts, name = list(filter_obj_list), type(self).__name__
+        hosts = filter_obj_list if isinstance(filter_obj_list, list) else list(filter_obj_list)
+        name = type(self).__name__
         try:
             decision = self.decide(hosts, spec_obj) if hosts else None
             if decision is None:

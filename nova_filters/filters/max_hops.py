@@ -40,11 +40,11 @@ class MaxHopsFilter(PolicyFilter):
             return None
         # A hint must not move the point that a flavor's limit is measured from.
         located = self._locator.locate(request, hosts, CONF.fairhop, flavor_first=flavor_has_one)
-        if located is None:
+        if located is None or all((hops or 0) <= limit for hops in set(located.hops)):
             return None
         near = [h for h, hops in zip(hosts, located.hops, strict=True) if (hops or 0) <= limit]
         reason = f"no host with room is within {count(limit, 'hop')} of the data."
-        return Decision(near, reason, enforced=True) if len(near) < len(hosts) else None
+        return Decision(near, reason, enforced=True)
 
     def _limit(self, request: Any) -> tuple[int | None, bool]:
         given = (extra_spec(request, MAX_HOPS_SPEC), hint(request, MAX_HOPS_HINT))

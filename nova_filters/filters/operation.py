@@ -8,6 +8,7 @@ from nova import objects
 from fairhop.errors import FairhopError
 from nova_filters.scheduler import nova_db
 from nova_filters.scheduler.answers import Asker
+from nova_filters.scheduler.once import once
 
 
 class Operation(enum.Enum):
@@ -28,11 +29,7 @@ class Operation(enum.Enum):
 
 def identify(request: Any, lookups: Asker) -> Operation:
     """Return the request's operation, or raise FairhopError. One lookup serves all filters."""
-    # The scheduler has its own copy of a request, and saves and sends only its fields.
-    notes = vars(request)
-    if "fairhop_operation" not in notes:
-        notes["fairhop_operation"] = lookups.ask(nova_db.DATABASE, look_up, request)
-    found: Operation | None = notes["fairhop_operation"]
+    found = once(request, "operation", lambda: lookups.ask(nova_db.DATABASE, look_up, request))
     if found is None:
         raise FairhopError("the server's task state does not tell why it is being scheduled")
     return found

@@ -10,20 +10,25 @@ from pathlib import Path
 from typing import Any
 
 import nova.conf
+import numpy as np
+from numpy.typing import NDArray
 
 from fairhop.containment import file
 from fairhop.errors import FairhopError
 from fairhop.policy.shards import Policy, Shards
-from nova_filters.analysis.node_names import names_of
 from nova_filters.facts import POOLS, PoolFacts
 from nova_filters.filters.base import Decision, PolicyFilter
 from nova_filters.scheduler import nova_db
 from nova_filters.scheduler.answers import Answers
+from nova_filters.scheduler.candidates import candidates_of
 from nova_filters.scheduler.watched_file import WatchedFile
 
 CONF = nova.conf.CONF
 _CACHED_PROJECTS = 256  # Each takes a byte a host.
 _CACHED_CELLS = 16
+_NEW_HOST = -1
+
+_Flags = NDArray[np.bool_]
 
 
 class _HostSelector:
@@ -36,18 +41,21 @@ class _HostSelector:
         self._positions = {name: position for position, name in enumerate(self.shards.nodes)}
         self._flags = functools.lru_cache(_CACHED_PROJECTS)(self._compute_flags)
 
-    def keep(self, hosts: list[Any], names: list[str], project: str) -> list[Any]:
-        """Return the candidates that the policy gives the project.
+    def positions(self, names: list[str]) -> NDArray[np.intp]:
+        """Return where each candidate is among the hosts of the pools, whatever the policy."""
+        found = map(self._positions.get, names, itertools.repeat(_NEW_HOST))
+        return np.fromiter(found, np.intp, len(names))
 
-        If it gives none, return them all, unless the project is confined and some candidate is in a
+    def keeps(self, positions: NDArray[np.intp], project: str) -> _Flags:
+        """Return whether the policy gives the project each candidate.
+
+        If it gives none, keep them all, unless the project is confined and some candidate is in a
         published pool.
         """
-        flags, position, unknown = self._flags(project), self._positions.get, len(self._positions)
-        kept = [host for host, n in zip(hosts, names, strict=True) if flags[position(n, unknown)]]
-        if kept:
+        kept = self._flags(project)[positions]
+        if kept.any() or (self.confines(project) and (positions != _NEW_HOST).any()):
             return kept
-        is_new_pool = not any(name in self._positions for name in names)
-        return hosts if is_new_pool or not self.confines(project) else []
+        return ~kept
 
     def quarantined(self, hosts: list[Any], names: list[str]) -> set[Any]:
         return set(itertools.compress(hosts, map(self.quarantine.__contains__, names)))
@@ -56,9 +64,9 @@ class _HostSelector:
         """Return whether the project has a rule. A project without one is only steered."""
         return self.shards.rule_for(project) is not None
 
-    def _compute_flags(self, project: str) -> bytes:
+    def _compute_flags(self, project: str) -> _Flags:
         """Return a flag for each host that the project may use, and a last one for new hosts."""
-        return self.shards.mask(project).tobytes() + bytes([not self.confines(project)])
+        return np.append(self.shards.mask(project), not self.confines(project))
 
 
 class _HostSelectors:
@@ -104,12 +112,13 @@ class TenantSpreadFilter(PolicyFilter):
             return None
         known = self._out_of_reach(request)
         out_of_reach = known or frozenset()
-        project, names = request.project_id, names_of(hosts)
+        project, names = request.project_id, candidates_of(request, hosts).names
         selector = selectors.enforced(out_of_reach)
-        kept = selector.keep(hosts, names, project)
-        all_rules = selectors.all_rules
-        would_keep = all_rules(out_of_reach).keep(hosts, names, project) if all_rules else kept
-        if_enforced = None if would_keep == kept else len(would_keep)
+        positions, all_rules = selector.positions(names), selectors.all_rules
+        keeps = selector.keeps(positions, project)
+        would_keep = all_rules(out_of_reach).keeps(positions, project) if all_rules else keeps
+        if_enforced = None if (would_keep == keeps).all() else int(would_keep.sum())
+        kept = hosts if keeps.all() else list(itertools.compress(hosts, keeps.tolist()))
         if len(kept) == len(hosts) and if_enforced is None:
             return None
         # The tenant reads this, so it says neither which rule applies nor which hosts.

@@ -9,12 +9,12 @@ from typing import Any
 
 import nova.conf
 
-from nova_filters.analysis.node_names import names_of
 from nova_filters.facts import TRUST, TrustFacts
 from nova_filters.filters import operation
 from nova_filters.filters.base import Decision, PolicyFilter
 from nova_filters.filters.operation import Operation
 from nova_filters.scheduler.trust_demand import InvalidDemand, demand_of, flavor_demand
+from nova_filters.scheduler.trust_scores import trusts_of
 
 CONF = nova.conf.CONF
 
@@ -39,11 +39,10 @@ class TrustFilter(PolicyFilter):
             demand = flavor_demand(request, CONF.fairhop.security_demand)
         if not demand:
             return None
-        facts = self._facts()
-        trusts = [facts.hosts.get(name, facts.newcomer) for name in names_of(hosts)]
-        trusted = [host for host, trust in zip(hosts, trusts, strict=True) if trust >= demand]
-        if len(trusted) == len(hosts):
+        trusts, least = trusts_of(request, hosts, self._facts())
+        if least >= demand:
             return None
+        trusted = [host for host, trust in zip(hosts, trusts, strict=True) if trust >= demand]
         best = max(trusts)
         reason = f"no host with room has earned a trust of {demand:g}; the best has {best:.3f}."
         return Decision(trusted, reason, enforced=True)

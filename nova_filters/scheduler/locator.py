@@ -10,8 +10,10 @@ from fairhop.errors import FairhopError
 from fairhop.formats.words import some
 from fairhop.policy import data_location
 from fairhop.policy.data_location import DataMap
-from nova_filters.analysis.hop_cache import HopCache
+from nova_filters.analysis.hop_cache import HopCache, Origin
+from nova_filters.scheduler.candidates import Candidates, candidates_of
 from nova_filters.scheduler.log_once import LogOnce
+from nova_filters.scheduler.once import once
 from nova_filters.scheduler.origins import OriginFinder
 from nova_filters.scheduler.request_spec import (
     DATA_LOCATION_HINT,
@@ -78,17 +80,18 @@ class Locator:
         """
 
         def backends_of(volumes: Collection[str]) -> Mapping[str, str]:
-            return self.volumes.backends(volumes, request.project_id)
+            name, project = f"backends of {sorted(volumes)}", request.project_id
+            return once(request, name, lambda: self.volumes.backends(volumes, project))
 
         rules = self._finder.rules(options)
         for source, text in self._requested_locations(request, rules, flavor_first):
             if (hop_cache := self.hop_cache(options.topology_file)) is None:
                 return None
             if origins := self._finder.find(source, text, hop_cache, options, backends_of):
-                places = hop_cache.places(hosts)
-                each = [(weight, hop_cache.hops(origin, places)) for weight, origin in origins]
                 shown = data_location.without_credentials(text).strip()
-                return DataDistances(shown, data_location.mean_hops(each))
+                return DataDistances(
+                    shown, _hops(hop_cache, origins, candidates_of(request, hosts))
+                )
         return None
 
     def _requested_locations(
@@ -107,7 +110,10 @@ class Locator:
                 yield source, text
         if rules.has_backends and boots_from_volume(request):
             try:
-                if volume := self.volumes.boot_volume(request):
+                # The servers of a multi-create cannot share a volume, so none of them has one yet.
+                if volume := once(
+                    request, "boot_volume", lambda: self.volumes.boot_volume(request)
+                ):
                     yield _BOOT_VOLUME, volume
             except FairhopError as error:
                 self._log.warning("Ignoring %s: %s", _BOOT_VOLUME, str(error))
@@ -115,3 +121,14 @@ class Locator:
     def _warn_of_absent(self, hosts: Collection[str]) -> None:
         message = "Not in the topology file, so ranked after the hosts that are: %s"
         self._log.warning(message, some(hosts))
+
+
+def _hops(
+    hop_cache: HopCache, origins: list[tuple[float, Origin]], candidates: Candidates
+) -> Sequence[float | None]:
+    def measure() -> Sequence[float | None]:
+        positions = hop_cache.positions(candidates.hosts, candidates.names)
+        each = [(weight, hop_cache.hops_at(origin, positions)) for weight, origin in origins]
+        return data_location.mean_hops(each)
+
+    return once(candidates, f"hops from {origins}", measure)

@@ -17,8 +17,22 @@ _BACKOFF_SECONDS = 30  # After a timeout, so that a hung service does not slow e
 _MAX_ABANDONED = 8
 
 
+def started(call: Callable[..., _T], *arguments: Any) -> Future[_T]:
+    """Run a call on a thread of its own. A pool would not survive the scheduler's fork."""
+    answer: Future[_T] = Future()
+
+    def run() -> None:
+        try:
+            answer.set_result(call(*arguments))
+        except Exception as error:  # noqa: BLE001 - the caller gets it
+            answer.set_exception(error)
+
+    threading.Thread(target=run, name="fairhop-lookup", daemon=True).start()
+    return answer
+
+
 class Lookups:
-    """Runs each call on a thread of its own. A pool would not survive the scheduler's fork."""
+    """Waits for each call only as long as the timeout."""
 
     def __init__(
         self, timeout: Callable[[], float], clock: Callable[[], float] = time.monotonic
@@ -38,15 +52,7 @@ class Lookups:
         backing_off = self._clock() < self._backoff_until.get(service, float("-inf"))
         if backing_off or self._abandoned[service] >= _MAX_ABANDONED:
             raise late
-        answer: Future[_T] = Future()
-
-        def run() -> None:
-            try:
-                answer.set_result(call(*arguments))
-            except Exception as error:  # noqa: BLE001 - the caller gets it
-                answer.set_exception(error)
-
-        threading.Thread(target=run, name="fairhop-lookup", daemon=True).start()
+        answer = started(call, *arguments)
         try:
             failure = answer.exception(seconds)
         except FutureTimeoutError:

@@ -13,6 +13,7 @@ from nova import objects
 from fairhop.errors import FairhopError
 from nova_filters.scheduler import nova_db
 from nova_filters.scheduler.answers import Asker
+from nova_filters.scheduler.lookups import started
 
 _CACHE_SIZE = 10_000
 _CACHE_SECONDS = 300  # A volume seldom moves or changes hands.
@@ -44,23 +45,27 @@ class CinderVolumes:
         return {v: backend for v, (owner, backend) in found.items() if owner == project and backend}
 
     def _read(self, volumes: list[str]) -> dict[str, _Record]:
-        from cinderclient import exceptions as cinder_errors
         from nova.volume import cinder
 
-        client, found = cinder.cinderclient(nova_db.admin_context()), {}
-        for volume in volumes:
-            try:
-                record = client.volumes.get(volume).to_dict()
-            except cinder_errors.NotFound:
-                found[volume] = _ABSENT
-            else:
-                if "os-vol-host-attr:host" not in record:
-                    raise FairhopError("the user in [cinder] may not see a volume's back end")
-                backend = record["os-vol-host-attr:host"] or ""
-                found[volume] = record.get("os-vol-tenant-attr:tenant_id", ""), backend
-            if found[volume] is _ABSENT or found[volume][1]:  # Else it is still being placed.
-                with self._lock:
-                    self._cache[volume] = found[volume]
+        client = cinder.cinderclient(nova_db.admin_context())
+        answers = {volume: started(self._read_one, client, volume) for volume in volumes}
+        return {volume: answer.result() for volume, answer in answers.items()}
+
+    def _read_one(self, client: Any, volume: str) -> _Record:
+        from cinderclient import exceptions as cinder_errors
+
+        try:
+            record = client.volumes.get(volume).to_dict()
+        except cinder_errors.NotFound:
+            found = _ABSENT
+        else:
+            if "os-vol-host-attr:host" not in record:
+                raise FairhopError("the user in [cinder] may not see a volume's back end")
+            backend = record["os-vol-host-attr:host"] or ""
+            found = record.get("os-vol-tenant-attr:tenant_id", ""), backend
+        if found is _ABSENT or found[1]:  # Else it is still being placed.
+            with self._lock:
+                self._cache[volume] = found
         return found
 
 

@@ -11,7 +11,7 @@ import nova.conf
 from oslo_log import log as logging
 
 from fairhop.formats.words import quoted, some
-from fairhop.policy.distance import MAX_HOPS, extra_hops
+from fairhop.policy.distance import extra_hops
 from nova_filters.analysis.node_names import names_of
 from nova_filters.scheduler.answers import Answers
 from nova_filters.scheduler.locator import Locator, Volumes
@@ -26,8 +26,6 @@ CONF = nova.conf.CONF
 class LocationWeigher(PenaltyWeigher):
     """Charges a host for each hop that it is further from the data than the nearest candidate."""
 
-    # A power of two: Nova divides by it exactly, and formats each quotient even if it logs nothing.
-    maxval = MAX_HOPS + 1
     option = "location_weight_multiplier"
 
     def __init__(self, volumes: Volumes | None = None) -> None:

@@ -6,7 +6,7 @@ a multi-create, were claimed by another request, or did not pass a later filter.
 
 import copy
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 import nova.conf
@@ -15,6 +15,7 @@ from oslo_log import log as logging
 
 from fairhop.errors import FairhopError
 from nova_filters.scheduler.log_once import LogOnce
+from nova_filters.weighers.base import NEUTRAL
 
 LOG = logging.getLogger(__name__)
 CONF = nova.conf.CONF
@@ -51,8 +52,8 @@ class SteeringWeigher(weights.BaseHostWeigher):  # type: ignore[misc]
         """Return a multiplier that outweighs every other weigher."""
         return _MULTIPLIER
 
-    def weigh_objects(self, weighed_obj_list: list[Any], weight_properties: Any) -> list[int]:
-        """Return each host's total penalty, or zeros if anything goes wrong."""
+    def weigh_objects(self, weighed_obj_list: list[Any], weight_properties: Any) -> Sequence[float]:
+        """Return each host's total penalty. Stay neutral if anything goes wrong."""
         try:
             if avoided := vars(weight_properties).get(_PENALTIES_KEY):
                 penalties = [avoided.get(each.obj, 0) for each in weighed_obj_list]
@@ -60,7 +61,7 @@ class SteeringWeigher(weights.BaseHostWeigher):  # type: ignore[misc]
                 return penalties
         except Exception as error:  # noqa: BLE001 - one that escapes puts the server in ERROR
             self._log.unexpected("SteeringWeigher failed, and stays neutral", error)
-        return [0] * len(weighed_obj_list)
+        return NEUTRAL
 
     def _weigh_object(self, host_state: Any, weight_properties: Any) -> int:
         """Return no penalty. Nova requires this method but calls `weigh_objects`."""

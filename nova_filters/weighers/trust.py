@@ -8,9 +8,9 @@ from typing import Any
 
 import nova.conf
 
-from nova_filters.analysis.node_names import names_of
 from nova_filters.facts import TRUST
 from nova_filters.scheduler.trust_demand import demand_of
+from nova_filters.scheduler.trust_scores import trusts_of
 from nova_filters.weighers.base import PenaltyWeigher
 
 CONF = nova.conf.CONF
@@ -19,7 +19,6 @@ CONF = nova.conf.CONF
 class TrustWeigher(PenaltyWeigher):
     """Charges a host for the amount by which its trust falls short of the demand."""
 
-    maxval = 1
     option = "trust_weight_multiplier"
 
     def _penalties(self, hosts: list[Any], request: Any) -> list[float] | None:
@@ -27,5 +26,7 @@ class TrustWeigher(PenaltyWeigher):
         if not (demand := demand_of(request, options.security_demand)):
             return None
         facts = self._facts_reader.get(TRUST, options.facts_file, options.facts_max_age)
-        trusts = (facts.hosts.get(name, facts.newcomer) for name in names_of(hosts))
+        trusts, least = trusts_of(request, hosts, facts)
+        if least >= demand:
+            return None
         return [demand - trust if trust < demand else 0 for trust in trusts]
