@@ -3,7 +3,7 @@
 Each group has a level: the dominant share per unit of weight of its members that are growing.
 Between events, all that is held is linear in these levels. A tenant that reaches its limit
 therefore costs one update for each group above it, and only a resource that runs out makes a
-group look at all its tenants again.
+group look at all its unfinished members again.
 """
 
 import decimal
@@ -67,7 +67,6 @@ class _Tenant:
         self.weighted_share = _ZERO
         self.growing = False
         self.stop: Stop | None = None
-        self.line: _Line = []
 
     @property
     def finished(self) -> bool:
@@ -109,11 +108,12 @@ class _Group:
             _Tenant(node, capacity) if isinstance(node, Leaf) else _Group(node, tree, capacity)
             for node in branch.members
         ]
+        self.active = self.members  # Those that were unfinished at the last restart.
+        self.settled = [_ZERO] * len(capacity)  # What the others hold.
         self.level = _ZERO
         self.base = [_ZERO] * len(capacity)
         self.rate = [_ZERO] * len(capacity)
         self.growing = False
-        self.line: _Line = []
         self.queue: list[tuple[Decimal, int]] = []
 
     @property
@@ -130,7 +130,7 @@ class _Group:
         if self.growing and self.slope:
             self.level = max(self.level, (level * self.weight - self.offset) / self.slope)
         self.growing = False
-        for member in self.members:
+        for member in self.active:
             member.catch_up(self.level)
 
     def restart(self, closed: Mapping[int, Stop]) -> None:
@@ -140,14 +140,20 @@ class _Group:
         self.closed_above, self.closed = closed, {**full, **closed}
         self.counted = [r for r in range(len(held)) if r not in closed]
         self.dominant = max(self.counted, key=held.__getitem__, default=0)
-        for member in self.members:
+        earlier, self.active = self.active, []
+        for member in earlier:
             member.restart(self.closed)
-        self.level = min((m.weighted_share for m in self.members if not m.finished), default=_ZERO)
-        self.base, self.rate = [_ZERO] * len(held), [_ZERO] * len(held)
+            if member.finished:
+                for r, base, _ in member.trajectory()[0]:
+                    self.settled[r] += base
+            else:
+                self.active.append(member)
+        self.level = min((member.weighted_share for member in self.active), default=_ZERO)
+        self.base, self.rate = list(self.settled), [_ZERO] * len(held)
         self.queue, self.growers = [], 0
         tied = self.level * _SAME_LEVEL
-        for position, member in enumerate(self.members):
-            member.growing = not member.finished and member.weighted_share <= tied
+        for position, member in enumerate(self.active):
+            member.growing = member.weighted_share <= tied
             self._enter(position)
         self._plan()
 
@@ -155,7 +161,7 @@ class _Group:
         """Advance to the group's next event."""
         self.level = self.due
         if self.fills:
-            for member in self.members:
+            for member in self.active:
                 member.catch_up(self.level)
             self.restart(self.closed_above)
             return
@@ -163,8 +169,9 @@ class _Group:
             self.dominant = self.overtaker
         else:
             position = heapq.heappop(self.queue)[1]
-            member = self.members[position]
-            for r, base, rate in member.line:
+            member = self.active[position]
+            # As it was entered. Keeping every member's line would cost more, in garbage collection.
+            for r, base, rate in member.trajectory()[0]:
                 self.base[r] -= base
                 self.rate[r] -= rate
             if member.growing:
@@ -189,10 +196,10 @@ class _Group:
             yield from member.outcomes()
 
     def _enter(self, position: int) -> None:
-        member = self.members[position]
+        member = self.active[position]
         member.growing = member.growing and not member.finished
-        member.line, due = member.trajectory()
-        for r, base, rate in member.line:
+        line, due = member.trajectory()
+        for r, base, rate in line:
             self.base[r] += base
             self.rate[r] += rate
         self.growers += member.growing
