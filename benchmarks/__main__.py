@@ -21,10 +21,10 @@ for module in (each for each in modules if hasattr(each, "run")):
         traceback.print_exc()
         broken.append(module.__name__)
 rows = [
-    [r.what, f"{r.measured:.3g}", r.target, "met" if r.measured <= r.target else "MISSED", r.detail]
+    [r.what, f"{r.measured:.3g}", "" if r.target is None else r.target, r.verdict, r.detail]
     for r in ratios
 ]
 print(table(["Benchmark", ">Measured", ">At most", "", "From"], rows))
 if broken:
     sys.exit(f"Could not run {', '.join(broken)}")
-sys.exit(any(ratio.measured > ratio.target for ratio in ratios))
+sys.exit(any(ratio.verdict == "MISSED" for ratio in ratios))

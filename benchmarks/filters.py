@@ -17,6 +17,7 @@ from fairhop import facts
 from fairhop.containment import file
 from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Size
 from nova_filters.facts import POOLS, SHARES, PoolFacts, ProjectShare, ShareFacts
+from nova_filters.filters.operation import Operation
 from nova_filters.offline import nova_scheduler
 
 HOSTS, PROJECTS = 10_000, 2000
@@ -54,16 +55,14 @@ def contended():
 
 
 @contextlib.contextmanager
-def nova_database():
-    """Stub Nova's database as for a boot in a one-cell cloud, and count the operation lookups."""
-    from nova_filters.filters.operation import Operation
-
+def nova_database(operation=Operation.BOOT):
+    """Stub Nova's database as in a one-cell cloud, and count the operation lookups."""
     asked = Counter()
 
     # Plain functions, as a Mock's list of calls would count as a filter's memory.
     def look_up(_request):
         asked["operation"] += 1
-        return Operation.BOOT
+        return operation
 
     def out_of_reach(_request):
         return frozenset()
@@ -161,7 +160,9 @@ def fair_share():
     with (
         tempfile.TemporaryDirectory() as folder,
         nova_scheduler.configured(facts_file=Path(folder, "facts.json")),
-        mock.patch("nova_filters.filters.fair_share._usage", return_value={"cpu": HOSTS}) as usage,
+        mock.patch(
+            "nova_filters.filters.fair_share.usage_of", return_value={"cpu": HOSTS}
+        ) as usage,
         nova_database() as asked,
     ):
         published = facts.dumps("bench", datetime.now(timezone.utc), {SHARES: contended()})

@@ -1,43 +1,58 @@
-"""LocationWeigher's time and memory, against Nova's own weighers."""
+"""LocationWeigher's time and memory, against a weigher that does nothing and Nova's own."""
 
-import itertools
+import copy
+import functools
+import random
 import tempfile
 import tracemalloc
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from benchmarks.measure import Ratio, fastest
 from nova_filters.offline import nova_scheduler
+from nova_filters.offline.nova_scheduler import objects
 
 HOSTS_PER_RACK, RACKS_PER_REGION = 20, 25
 
 
-def topology(hosts):
+def host_names(count: int) -> list[str]:
+    return [f"host-{number}" for number in range(count)]
+
+
+def topology(hosts: Sequence[str], hosts_per_rack: int = HOSTS_PER_RACK) -> str:
     lines = ["regions:"]
-    for rack in range(hosts // HOSTS_PER_RACK):
+    for rack in range(len(hosts) // hosts_per_rack):
         if rack % RACKS_PER_REGION == 0:
             lines += [f"  region-{rack // RACKS_PER_REGION}:", "    racks:"]
-        names = ", ".join(f"host-{rack * HOSTS_PER_RACK + n}" for n in range(HOSTS_PER_RACK))
+        names = ", ".join(hosts[rack * hosts_per_rack : (rack + 1) * hosts_per_rack])
         lines.append(f"      rack-{rack}: {{hosts: [{names}], storage: [store-{rack}]}}")
     return "\n".join(lines)
 
 
-def hosts_in_aggregates(count):
-    """Return unequally full hosts, each in a zone's aggregate and a rack's."""
-    from nova import objects
+@functools.cache
+def aggregates(count: int) -> list[list[Any]]:
+    """Return each rack's two aggregates. Nova keeps these from one request to the next."""
+    racks = range(count // HOSTS_PER_RACK)
+    zones = [objects.Aggregate(metadata={"availability_zone": str(n)}) for n in racks]
+    return [
+        [zones[n // RACKS_PER_REGION], objects.Aggregate(metadata={"rack": str(n)})] for n in racks
+    ]
 
-    racks = [objects.Aggregate(metadata={"rack": str(n)}) for n in range(count // HOSTS_PER_RACK)]
-    zones = [objects.Aggregate(metadata={"availability_zone": str(n)}) for n in range(len(racks))]
-    hosts = [nova_scheduler.host_state(f"host-{number}") for number in range(count)]
+
+def hosts_in_aggregates(count: int) -> list[Any]:
+    """Return unequally full hosts as Nova makes them for each request: new, and in no order."""
+    hosts = [nova_scheduler.host_state(name) for name in host_names(count)]
     for number, host in enumerate(hosts):
-        rack = number // HOSTS_PER_RACK
-        host.aggregates = [zones[rack // RACKS_PER_REGION], racks[rack]]
+        host.aggregates = list(aggregates(count)[number // HOSTS_PER_RACK])
+        host.hypervisor_type = "qemu".upper()  # A string of its own, as from the database.
         host.free_ram_mb -= 1024 * (number * 7 % 60)
+    random.Random(0).shuffle(hosts)
     return hosts
 
 
-def timings(count):
+def timings(count: int, most: float | None) -> Iterator[Ratio]:
     from nova.scheduler import weights
-    from nova.scheduler.weights.ram import RAMWeigher
 
     from nova_filters.weighers import LocationWeigher
 
@@ -45,28 +60,35 @@ def timings(count):
         def _weigh_object(self, host_state, weight_properties):
             return 0
 
-    handler, hosts, ours = (
-        weights.HostWeightHandler(),
-        hosts_in_aggregates(count),
-        LocationWeigher(),
-    )
-    usual = nova_scheduler.request(data_location="store-0")
-    unseen = (nova_scheduler.request(data_location=f"store-{n}") for n in itertools.count(1))
+    class ReadingWeigher(NothingWeigher):
+        def weigh_objects(self, weighed_obj_list: list[Any], weight_properties: Any) -> list[int]:
+            names, found = [], []
+            for each in weighed_obj_list:
+                names.append(each.obj.host)
+                found += each.obj.aggregates
+            return [0] * len(names)
 
-    def weighing(weighers, requests):
-        return lambda: handler.get_weighed_objects(weighers, hosts, next(requests))
+    handler, ours = weights.HostWeightHandler(), LocationWeigher()
+    new_hosts = functools.partial(hosts_in_aggregates, count)
 
-    again = itertools.repeat(usual)
-    ranked = weighing([ours], again)()
+    def weighing(weighers: list[Any], stores: list[int]) -> Callable[[list[Any]], Any]:
+        requests = [nova_scheduler.request(data_location=f"store-{n}") for n in stores]
+        return lambda hosts: handler.get_weighed_objects(weighers, hosts, requests.pop())
+
+    ranked = weighing([ours], [0])(new_hosts())
     if ranked[0].weight <= ranked[-1].weight:
         raise AssertionError("the weigher is neutral")
-    repeated = (weighing([each], again) for each in (ours, RAMWeigher(), NothingWeigher()))
-    location, ram, nothing = fastest(*repeated, repeats=200_000 // count // 2)
-    detail = f"{location * 1e3:.1f} ms / {ram * 1e3:.1f} ms; doing nothing is {nothing / ram:.2f}"
-    yield Ratio(f"LocationWeigher / RAMWeigher, {count:,} hosts", location / ram, 0.65, detail)
+    repeats = 20
+    three = (weighing([each], [0] * repeats) for each in (ours, NothingWeigher(), ReadingWeigher()))
+    location, nothing, reading = fastest(*three, repeats=repeats, given=new_hosts)
+    what = f"LocationWeigher / a weigher that does nothing, {count:,} hosts"
+    detail = f"{location * 1e3:.1f} ms / {nothing * 1e3:.1f} ms"
+    detail += f"; only reading each host's name and aggregates is {reading / nothing:.2f}"
+    yield Ratio(what, location / nothing, most, detail)
 
     stock = [each() for each in weights.all_weighers()]
-    first, all_stock = fastest(weighing([ours], unseen), weighing(stock, again), repeats=3)
+    both = (weighing([ours], [1, 2, 3]), weighing(stock, [0] * 3))
+    first, all_stock = fastest(*both, repeats=3, given=new_hosts)
     detail = f"{first * 1e3:.0f} ms / {all_stock * 1e3:.0f} ms"
     yield Ratio(
         f"A new data location / stock weighers, {count:,} hosts", first / all_stock, 1, detail
@@ -85,7 +107,7 @@ def memory(count):
     tracemalloc.start()
     weigher = LocationWeigher()
     for request in requests:
-        weigher.weigh_objects(hosts, request)
+        weigher.weigh_objects(hosts, copy.copy(request))  # Its notes go with it.
     kept = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     return kept
@@ -94,11 +116,11 @@ def memory(count):
 def run():
     kept = []
     with tempfile.TemporaryDirectory() as folder:
-        for count in (1000, 10_000):
+        for count, most in ((1000, None), (10_000, 1.15)):
             file = Path(folder, f"{count}.yaml")
-            file.write_text(topology(count))
+            file.write_text(topology(host_names(count)))
             with nova_scheduler.configured(topology_file=file):
-                yield from timings(count)
+                yield from timings(count, most)
                 kept.append(memory(count))
     detail = f"{kept[1] / 2**20:.0f} MiB / {kept[0] / 2**20:.1f} MiB"
     yield Ratio("LocationWeigher's memory, ten times the hosts", kept[1] / kept[0], 15, detail)

@@ -38,7 +38,7 @@ def run():
             raise AssertionError("the filter did not halve the hosts")
 
     def weigh():
-        if weighing.get_weighed_objects([weigher], hosts, request)[-1].weight >= 0:
+        if weighing.get_weighed_objects([weigher], hosts, copy.copy(request))[-1].weight >= 0:
             raise AssertionError("the weigher is neutral")
 
     with tempfile.TemporaryDirectory() as folder:

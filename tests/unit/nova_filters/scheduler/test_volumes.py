@@ -1,6 +1,7 @@
 """The scheduler's Cinder lookups, over the real client."""
 
 import re
+import threading
 
 import pytest
 from cinderclient.v3 import client
@@ -52,3 +53,14 @@ def test_credentials_that_see_too_little_are_named(cinder, volumes):
     cinder("v1")
     with pytest.raises(FairhopError, match=r"the user in \[cinder\] may not see"):
         volumes.backends(["v1"], "a")
+
+
+def test_the_volumes_of_a_hint_are_asked_for_side_by_side(volumes, mocker):
+    all_asked = threading.Barrier(3, timeout=30)
+
+    def get(volume):
+        all_asked.wait()
+        return mocker.Mock(to_dict=lambda: owned("a", f"store@{volume}"))
+
+    mocker.patch("nova.volume.cinder.cinderclient").return_value.volumes.get = get
+    assert volumes.backends("xyz", "a") == {"x": "store@x", "y": "store@y", "z": "store@z"}
