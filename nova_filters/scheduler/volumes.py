@@ -5,6 +5,7 @@ Modules that would bring in the OpenStack SDK are imported late, to keep the plu
 
 import threading
 from collections.abc import Collection
+from concurrent import futures
 from typing import Any
 
 import cachetools
@@ -49,6 +50,7 @@ class CinderVolumes:
 
         client = cinder.cinderclient(nova_db.admin_context())
         answers = {volume: started(self._read_one, client, volume) for volume in volumes}
+        futures.wait(answers.values())  # Even after a failure, so that Lookups sees any that hang.
         return {volume: answer.result() for volume, answer in answers.items()}
 
     def _read_one(self, client: Any, volume: str) -> _Record:

@@ -32,7 +32,8 @@ class PenaltyWeigher(weights.BaseHostWeigher, abc.ABC):  # type: ignore[misc]
     """A weigher whose multiplier is the price of a penalty of one."""
 
     # With Nova's per-request bounds, a penalty's worth would depend on the worst candidate.
-    minval, maxval = 0, 1  # So that Nova does not scale the weights.
+    # With these it leaves the weights as they are.
+    minval, maxval = 0, 1
     option: ClassVar[str]  # Names the multiplier, in [fairhop] and in an aggregate's metadata.
 
     def __init__(self) -> None:
