@@ -107,6 +107,7 @@ def compare(schedule: Schedule, what: str, servers: list[str], most: int) -> Ite
     low, middle, high = (1e3 * each for each in statistics.quantiles(added, n=4))
     whole = 1e3 * statistics.median(stock)
     detail = f"{middle:.0f} ms (quartiles {low:.0f} and {high:.0f}) / {whole:.0f} ms"
+    detail += f"; the best requests differ by {1e3 * (min(ours) - min(stock)):.0f} ms"
     yield Ratio(f"What the plugins add to a real request, {what}", middle / whole, None, detail)
 
     of_stock = lookups(schedule, STOCK, servers[-1])
