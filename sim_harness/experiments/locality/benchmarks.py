@@ -19,13 +19,13 @@ from sim_harness.experiments.locality.trials import Placements
 from sim_harness.experiments.outcomes import Row, table
 from sim_harness.measurement import Measurement
 
-_PUBLISHED = {1: 34, 3: 11, 5: 15}  # TeraGen's gain in percent, by GB.
+PUBLISHED = {1: 34, 3: 11, 5: 15}  # TeraGen's gain in percent, by GB.
 # The model's own gain, and its standard deviation for one trial, from seeds 101 to 105.
 _USUAL, _USUAL_TRIALS = {1: (80.2, 4.7), 3: (86.7, 3.4), 5: (88.1, 3.1)}, 1000
 _MODEL = (
     *("data_region", "racks_per_region", "hosts_per_rack", "max_load", "multiplier", "replicas"),
     *("wan_mbit", "wan_rtt_ms", "host_mbit", "uplink_mbit", "storage_mb_s", "task_mb_s"),
-    "job_seconds",
+    *("slots", "job_seconds"),
 )
 _GAP = (
     "The paper gives no link speeds, and the gain depends on them. Its gain also falls and then "
@@ -51,7 +51,7 @@ def outcome(cloud: ModelCloud, placed: Placements, p: Parameters, seed: int) -> 
 
 
 def _published(size: int) -> Measurement:
-    return Measurement.percent(_PUBLISHED[size] / 100, digits=0)
+    return Measurement.percent(PUBLISHED[size] / 100, digits=0)
 
 
 def _claims(times: Times, p: Parameters) -> Iterator[Claim]:
@@ -66,7 +66,7 @@ def _claims(times: Times, p: Parameters) -> Iterator[Claim]:
             holds=all(gain.low > 0 for gain in gains),
             ablation=NO_WEIGHER,
         )
-    for size, published in _PUBLISHED.items():
+    for size, published in PUBLISHED.items():
         gain = times[TERAGEN, size].gain
         yield Claim(
             id=f"teragen-{size}gb",
@@ -135,7 +135,7 @@ def _draw_times(figure: Any, times: Times) -> None:
         axes.set(title=job, ylabel="Seconds")
     gains = [times[TERAGEN, size].gain for size in SIZES_GB]
     ours = bars(saved, -0.2, gains, color="C2", label="Saved in our model")
-    paper = saved.bar(at + 0.2, _PUBLISHED.values(), 0.4, color="0.6", label="Saved in the paper")
+    paper = saved.bar(at + 0.2, PUBLISHED.values(), 0.4, color="0.6", label="Saved in the paper")
     for each in (ours, paper):
         saved.bar_label(each, fmt="%.0f")
     saved.set(title="Time saved on TeraGen", ylabel="%")
@@ -155,7 +155,7 @@ def _draw_wan(figure: Any, by_speed: Mapping[float, Times]) -> None:
                 list(by_speed), values, _error_bars(gains), marker=".", label=f"{size} GB"
             )
             if job == TERAGEN:
-                axes.axhline(_PUBLISHED[size], color=f"C{n}", linestyle=":")
+                axes.axhline(PUBLISHED[size], color=f"C{n}", linestyle=":")
         axes.set(title=job, xscale="log", xlabel="Between regions (Mbit/s)")
         axes.set_xticks(list(by_speed), [f"{speed:,}" for speed in by_speed])
         axes.minorticks_off()

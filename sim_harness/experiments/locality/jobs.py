@@ -5,6 +5,7 @@ Amounts are in MB, and rates in MB a second.
 
 import math
 from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -20,14 +21,21 @@ from sim_harness.models.links import SharedLinks
 TERAGEN, TERASORT = "TeraGen", "TeraSort"
 
 _BLOCK_MB = 128
-_SLOTS = 2  # A task for each vCPU.
 _TASK_SECONDS = 2  # To start a JVM.
 _TASK_ROUND_TRIPS = 10  # To the master node, to launch a task and commit it.
 _WINDOW_MB = 4  # What one stream may have in flight.
-_MBIT_PER_MB = 8 * 2**20 / 1e6
+MBIT_PER_MB = 8 * 2**20 / 1e6
 
 _Link = tuple[str, str]  # One direction of a link.
 _Steps = Generator[simpy.Event, Any, None]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What one job took."""
+
+    seconds: float
+    wan_mb: float  # Counted once for each link between regions that it crossed.
 
 
 class Testbed:
@@ -38,42 +46,42 @@ class Testbed:
         self.disks = (cloud.data, "disks")
         self.capacity = {self.disks: p.storage_mb_s}
         self._graph = nx.Graph([link[:2] for link in cloud.network.links])
-        self._wan: set[_Link] = set()
+        self.wan: set[_Link] = set()
         for link in self._graph.to_directed().edges:
             kinds = {cloud.network.places[end] for end in link}
             mbit = p.host_mbit if Kind.HOST in kinds else p.uplink_mbit
             if kinds == {Kind.REGION}:
                 mbit = p.wan_mbit
-                self._wan.add(link)
-            self.capacity[link] = mbit / _MBIT_PER_MB
+                self.wan.add(link)
+            self.capacity[link] = mbit / MBIT_PER_MB
         self.route = cache(self._shortest_path)
-        self._times: dict[tuple[object, ...], float] = {}
+        self._costs: dict[tuple[object, ...], Cost] = {}
 
     def _shortest_path(self, start: str, end: str) -> list[_Link]:
         return list(pairwise(nx.shortest_path(self._graph, start, end)))
 
     def round_trip(self, route: Sequence[_Link]) -> float:
         """Return a route's round-trip time in seconds. Only links between regions count."""
-        return sum(link in self._wan for link in route) * self.p.wan_rtt_ms / 1000
+        return sum(link in self.wan for link in route) * self.p.wan_rtt_ms / 1000
 
-    def seconds(self, job: str, gigabytes: float, hosts: Sequence[str]) -> float:
-        """Return the job's time with its master node on the first host, DataNodes on the rest."""
+    def run(self, job: str, gigabytes: float, hosts: Sequence[str]) -> Cost:
+        """Return the job's cost with its master node on the first host, DataNodes on the rest."""
         master, *datanodes = hosts
         delays = tuple(self.round_trip(self.route(host, master)) for host in datanodes)
         # Racks and hosts are all alike, so most placements repeat an earlier one.
         key = (job, gigabytes, delays, self._shape(datanodes))
-        if key not in self._times:
+        if key not in self._costs:
             run = _Job(self, datanodes, delays, gigabytes * 1024)
             run.env.run(run.env.process({TERAGEN: run.teragen, TERASORT: run.terasort}[job]()))
-            self._times[key] = self.p.job_seconds + run.env.now
-        return self._times[key]
+            self._costs[key] = Cost(self.p.job_seconds + run.env.now, run.wan_mb)
+        return self._costs[key]
 
     def _shape(self, hosts: Sequence[str]) -> tuple[tuple[object, ...], ...]:
         """Return the hosts' routes to the storage node, with each region's links renumbered."""
         numbers: dict[_Link, int] = {}
         return tuple(
             tuple(
-                link if link in self._wan else numbers.setdefault(link, len(numbers))
+                link if link in self.wan else numbers.setdefault(link, len(numbers))
                 for link in self.route(host, self.storage)
             )
             for host in hosts
@@ -85,18 +93,20 @@ class _Job:
         self, testbed: Testbed, datanodes: Sequence[str], delays: Sequence[float], megabytes: float
     ) -> None:
         self.env = simpy.Environment()
+        self.wan_mb = 0.0
         self._links = SharedLinks(self.env, testbed.capacity)
         self._testbed, self._datanodes, self._megabytes = testbed, datanodes, megabytes
         self._delays = delays  # Each DataNode's round trip to the master node.
-        self._slots = [*range(len(datanodes))] * _SLOTS  # The DataNode of each slot.
+        self._slots = [*range(len(datanodes))] * testbed.p.slots  # The DataNode of each slot.
         self._mapped = [0.0] * len(datanodes)
 
     def teragen(self) -> _Steps:
         yield self.env.all_of([self.env.process(self._generate(slot)) for slot in self._slots])
 
     def terasort(self) -> _Steps:
-        count = math.ceil(self._megabytes / _BLOCK_MB)
-        blocks = (min(_BLOCK_MB, self._megabytes - n * _BLOCK_MB) for n in range(count))
+        file = self._megabytes / len(self._slots)  # TeraGen wrote one from each slot.
+        sizes = [min(_BLOCK_MB, file - n * _BLOCK_MB) for n in range(math.ceil(file / _BLOCK_MB))]
+        blocks = (size for size in sizes for _ in self._slots)
         yield self.env.all_of([self.env.process(self._map(slot, blocks)) for slot in self._slots])
         yield self.env.all_of([self.env.process(self._reduce(slot)) for slot in self._slots])
 
@@ -139,4 +149,5 @@ class _Job:
     def _stream(self, amount: float, route: list[_Link], limit: float = math.inf) -> simpy.Event:
         if round_trip := self._testbed.round_trip(route):
             limit = min(limit, _WINDOW_MB / round_trip)
+        self.wan_mb += amount * sum(link in self._testbed.wan for link in route)
         return self._links.transfer(amount, route, limit)

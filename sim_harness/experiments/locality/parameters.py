@@ -34,6 +34,7 @@ class Parameters(msgspec.Struct, frozen=True):
     uplink_mbit: _Rate = 10_000  # Of a rack, and of a storage node.
     storage_mb_s: _Rate = 200  # A storage node's disks, for all its volumes together.
     task_mb_s: _Rate = 40  # What one vCPU generates, maps or reduces.
+    slots: _Count = 2  # The tasks that a data node runs at once: one for each vCPU.
     job_seconds: _Delay = 15  # To start and end a job.
     replicas: Annotated[int, Meta(ge=1, le=2)] = 2  # Two data nodes can hold no more.
     sweep: bool = True

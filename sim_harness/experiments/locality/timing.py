@@ -61,7 +61,7 @@ def measure(cloud: ModelCloud, placed: Placements, p: Parameters, seed: int) -> 
     times = {}
     for case in CASES:
         stock, aware = (
-            np.array([testbed.seconds(*case, hosts) for hosts in each])[picks].mean(axis=1)
+            np.array([testbed.run(*case, hosts).seconds for hosts in each])[picks].mean(axis=1)
             for each in (placed.stock_hadoop, placed.aware_hadoop)
         )
         gain = 100 * (1 - aware / stock)

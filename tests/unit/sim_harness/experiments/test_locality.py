@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -23,7 +24,7 @@ def cloud():
 
 
 def seconds(cloud, job, hosts, **changes):
-    return jobs.Testbed(cloud, Parameters(**changes)).seconds(job, 1, hosts)
+    return jobs.Testbed(cloud, Parameters(**changes)).run(job, 1, hosts).seconds
 
 
 def test_teragen_by_the_data_runs_at_the_pace_of_its_tasks(cloud):
@@ -42,6 +43,27 @@ def test_terasort_next_door_reads_and_writes_over_the_wan(cloud):
     assert seconds(cloud, TERASORT, FAR) == pytest.approx(expected)
 
 
+def test_terasort_has_a_map_for_each_of_teragens_files_however_small(cloud):
+    testbed = jobs.Testbed(cloud, Parameters(slots=1, task_mb_s=1))
+    launches, mapping, reducing = 2 * 2, 8, 8
+    took = testbed.run(TERASORT, 16 / 1024, NEAR).seconds
+    assert took == pytest.approx(15 + launches + mapping + reducing, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("datanodes", "gigabytes"),
+    [
+        (NEAR[1:], 0),
+        (FAR[1:], 2),  # Each replica goes to its volume.
+        ([NEAR[1], FAR[1]], 1 + 1),  # The pipeline, and one replica to its volume.
+        (["R1-rack0-host0", FAR[1]], 3 + 2 + 1),
+    ],
+)
+def test_teragen_counts_data_once_for_each_link_between_regions(cloud, datanodes, gigabytes):
+    cost = jobs.Testbed(cloud, Parameters()).run(TERAGEN, 1, [NEAR[0], *datanodes])
+    assert cost.wan_mb == gigabytes * 1024
+
+
 def test_a_distant_master_node_costs_only_round_trips(cloud):
     extra = seconds(cloud, TERAGEN, [FAR[0], *NEAR[1:]]) - seconds(cloud, TERAGEN, NEAR)
     assert extra == pytest.approx(10 * 0.02)
@@ -51,7 +73,8 @@ def test_a_cached_time_is_the_one_that_would_be_simulated(cloud):
     testbed = jobs.Testbed(cloud, Parameters())
     for datanodes in itertools.product([*NEAR, *FAR, "R2-rack0-host0", "R1-rack0-host0"], repeat=2):
         hosts = [NEAR[0], *datanodes]
-        assert testbed.seconds(TERASORT, 1, hosts) == pytest.approx(seconds(cloud, TERASORT, hosts))
+        fresh = jobs.Testbed(cloud, Parameters()).run(TERASORT, 1, hosts)
+        assert astuple(testbed.run(TERASORT, 1, hosts)) == pytest.approx(astuple(fresh))
 
 
 def test_the_interval_narrows_with_trials_and_is_nil_for_equal_placements(cloud):
