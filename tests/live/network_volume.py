@@ -1,0 +1,80 @@
+"""A volume as Cinder attaches one: ext4 on a block device whose blocks are on another machine.
+
+QEMU serves it over NBD. The kernel may have no NBD client, so QEMU's own gives it as a FUSE file,
+and a loop device makes that a block device.
+"""
+
+import contextlib
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+_SIZE = 2**34  # The image is sparse.
+
+
+class NetworkVolume(contextlib.ExitStack):
+    """Leaving the context detaches it. The machines must still reach each other then."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self._folder = folder
+        self.mount_point = folder / "mounted"
+
+    def attach(self, net, processes, server, client, port):
+        """`server` and `client` are machines of `net`, which is a ShapedLinks."""
+        self.mount_point.mkdir(parents=True)
+        image, remote = self._folder / "image", self._folder / "remote"
+        remote.touch()
+        with image.open("wb") as file:
+            file.truncate(_SIZE)
+        # Or the kernel would write the inode tables over the network, in the background.
+        _run("mkfs.ext4", "-q", "-T", "largefile", "-E", "lazy_itable_init=0", image)
+
+        def start(node, role, *options):
+            name, ready = f"{client}-volume-{role}", self._folder / f"{role}.pid"
+            # Not `ip netns exec`, whose mounts no other process sees.
+            command = ["nsenter", f"--net={net.file(node)}", "qemu-storage-daemon", *options]
+            processes.start(name, [*command, "--pidfile", ready], {"PATH": os.environ["PATH"]})
+            self.callback(processes.stop, name, sig=signal.SIGTERM)
+            processes.wait_for(ready.exists, name)
+
+        at = f"type=inet,{{0}}.host={net.addresses[server]},{{0}}.port={port}"
+        start(
+            server,
+            "server",
+            f"--blockdev=file,node-name=volume,filename={image},cache.no-flush=on",
+            f"--nbd-server=addr.{at.format('addr')}",
+            "--export=nbd,id=volume,node-name=volume,writable=on",
+        )
+        start(
+            client,
+            "client",
+            f"--blockdev=nbd,node-name=volume,export=volume,server.{at.format('server')}",
+            f"--export=fuse,id=volume,node-name=volume,writable=on,mountpoint={remote}",
+        )
+        self._device = Path(_run("losetup", "--find", "--show", "--direct-io=on", remote))
+        self.callback(_run, "losetup", "--detach", self._device)
+        _run("mount", "-o", "noatime", self._device, self.mount_point)
+        self.callback(_run, "umount", self.mount_point)
+
+    def limit_write_cache(self, size):
+        """Hold back no more written bytes than this. By default it is a share of all memory."""
+        folder = Path("/sys/block", self._device.name, "bdi")
+        settings = {"max_bytes": int(size), "min_bytes": int(size), "strict_limit": 1}
+        for name, value in settings.items():
+            kept = folder / name.replace("bytes", "ratio_fine")
+            self.callback(kept.write_text, kept.read_text())
+            (folder / name).write_text(str(value))
+
+    def empty_cache(self):
+        """Write what is held back, and forget all contents, so that reads go to the server."""
+        _run("sync", "--file-system", self.mount_point)
+        for path in self.mount_point.rglob("*"):
+            if path.is_file():
+                with path.open("rb") as file:
+                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def _run(*words):
+    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
