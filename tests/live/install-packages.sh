@@ -25,6 +25,7 @@ for part in "$@"; do
         command -v virsh >/dev/null || bare+=(libvirt-clients)
         command -v qemu-system-x86_64 >/dev/null || bare+=(qemu-system-x86)
         command -v qemu-img >/dev/null || bare+=(qemu-utils)
+        command -v nbdfuse >/dev/null || bare+=(libnbd-bin)
         compgen -G '/usr/lib*/*/qemu/block-rbd.so' >/dev/null || bare+=(qemu-block-extra)
         command -v javac >/dev/null || missing+=(default-jdk-headless)
         command -v mvn >/dev/null || missing+=(maven)

@@ -1,12 +1,11 @@
 """A volume as Cinder attaches one: ext4 on a block device whose blocks are on another machine.
 
-QEMU serves it over NBD. The kernel may have no NBD client, so QEMU's own gives it as a FUSE file,
-and a loop device makes that a block device.
+qemu-nbd serves it. The kernel may have no NBD client, so nbdfuse gives it as a file, and a loop
+device makes that a block device. QEMU 7.2's own FUSE export corrupts writes that overlap in time.
 """
 
 import contextlib
 import os
-import signal
 import subprocess
 from pathlib import Path
 
@@ -31,28 +30,20 @@ class NetworkVolume(contextlib.ExitStack):
         # Or the kernel would write the inode tables over the network, in the background.
         _run("mkfs.ext4", "-q", "-T", "largefile", "-E", "lazy_itable_init=0", image)
 
-        def start(node, role, *options):
-            name, ready = f"{client}-volume-{role}", self._folder / f"{role}.pid"
+        def start(node, program, *arguments):
+            name, ready = f"{client}-{program}", self._folder / f"{program}.pid"
             # Not `ip netns exec`, whose mounts no other process sees.
-            command = ["nsenter", f"--net={net.file(node)}", "qemu-storage-daemon", *options]
-            processes.start(name, [*command, "--pidfile", ready], {"PATH": os.environ["PATH"]})
-            self.callback(processes.stop, name, sig=signal.SIGTERM)
+            command = ["nsenter", f"--net={net.file(node)}", program, f"--pid-file={ready}"]
+            processes.start(name, [*command, *arguments], {"PATH": os.environ["PATH"]})
+            self.callback(processes.stop, name)
             processes.wait_for(ready.exists, name)
 
-        at = f"type=inet,{{0}}.host={net.addresses[server]},{{0}}.port={port}"
+        at = net.addresses[server]
         start(
-            server,
-            "server",
-            f"--blockdev=file,node-name=volume,filename={image},cache.no-flush=on",
-            f"--nbd-server=addr.{at.format('addr')}",
-            "--export=nbd,id=volume,node-name=volume,writable=on",
+            server, "qemu-nbd", f"--bind={at}", f"--port={port}", "-fraw", "--cache=unsafe", image
         )
-        start(
-            client,
-            "client",
-            f"--blockdev=nbd,node-name=volume,export=volume,server.{at.format('server')}",
-            f"--export=fuse,id=volume,node-name=volume,writable=on,mountpoint={remote}",
-        )
+        start(client, "nbdfuse", "--connections=1", remote, f"nbd://{at}:{port}")
+        self.callback(_run, "umount", "--lazy", remote)
         self._device = Path(_run("losetup", "--find", "--show", "--direct-io=on", remote))
         self.callback(_run, "losetup", "--detach", self._device)
         _run("mount", "-o", "noatime", self._device, self.mount_point)

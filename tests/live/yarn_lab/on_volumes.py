@@ -62,9 +62,9 @@ class Cluster(contextlib.ExitStack):
         name_node = self._java(MASTER, f"{_HDFS}.namenode.NameNode", "-fs", self.uri)
         lab.processes.run("namenode", [*name_node, "-format"], java.ENV)
         lab.processes.start("namenode", name_node, java.ENV)
-        qemu = Processes(layout.FOLDER / "volumes")  # Apart, since they must outlast the DataNodes.
+        nbd = Processes(layout.FOLDER / "volumes")  # Apart, since they must outlast the DataNodes.
         for port, (node, volume) in enumerate(self.volumes.items(), _FIRST_NBD_PORT):
-            volume.attach(self._net, qemu, STORAGE, node, port)
+            volume.attach(self._net, nbd, STORAGE, node, port)
             main = f"{_HDFS}.datanode.DataNode"
             command = self._java(node, main, "-fs", self.uri, volume=volume.mount_point)
             lab.processes.start(f"{node}-datanode", command, java.ENV)
