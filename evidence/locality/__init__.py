@@ -1,0 +1,1 @@
+"""TeraGen and TeraSort on servers that stock Nova placed, and that LocationWeigher did."""
