@@ -22,7 +22,7 @@ def _stage(rng):
         return rng.choice("abcd")
 
     def size():
-        return rng.choice([0, 1, 10, 10, 10, 40]) if is_sized else 0
+        return rng.choice([0, 1, 10, 10, 10, 10, 25, 40, 90]) if is_sized else 0
 
     def seconds():
         return round(usual * rng.choice([0, 0.5, 1, 1, 1, 1.25, 1.5, 2, 5]))

@@ -39,7 +39,8 @@ class StragglersCommand(Command):
             "--speculator",
             default="late",
             metavar="NAME",
-            help="late (the default), informed-late, hadoop (Hadoop 1's 20%% rule), or a plugin",
+            help="late (the default), informed-late, live-late (the jar's rule), "
+            "hadoop (Hadoop 1's 20%% rule), or a plugin",
         )
         add(
             "--patience",

@@ -10,14 +10,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from yarn_policies.speed.history import History, Kind
-from yarn_policies.speed.speculators import (
-    Backup,
-    Running,
-    Speculator,
-    Stage,
-    WantedBackup,
-    size_weight,
-)
+from yarn_policies.speed.speculators import Backup, Running, Speculator, Stage, WantedBackup
 
 _SLOW = 1.5  # Times the usual time. Less is ordinary spread.
 _LEAST_SLOTS = 10  # As in Hadoop. A small job's one slow node can hold more than a tenth of it.
@@ -36,6 +29,34 @@ class _Forecast(NamedTuple):
     seconds: float  # From its start to its end, over its weight.
     left: float
     is_whole: bool  # If not, it will take at least so long.
+
+
+class _Weights:
+    """Tells how many times as long as the median task one of a given size should take.
+
+    That is in proportion to its size, until large tasks have finished and show it to be less. The
+    median task may be little but the start of a JVM.
+    """
+
+    def __init__(self, stage: Stage) -> None:
+        sizes = [each.size for each in stage.finished] + [each.size for each in stage.running]
+        self._usual = _median([each for each in sizes if each]) or 1
+        done = [((each.size or 0) / self._usual, each.seconds) for each in stage.finished]
+        least = max([2, *(ratio / 2 for ratio, _ in done)])
+        large = [(ratio, seconds) for ratio, seconds in done if ratio >= least]
+        base = _median([seconds for ratio, seconds in done if ratio <= 1])
+        self._large_size = self._large_weight = 1.0
+        if large and base:
+            self._large_size = median_low(ratio for ratio, _ in large)
+            seen = median_low(seconds for _, seconds in large) / base
+            self._large_weight = min(max(seen, 1), self._large_size)
+
+    def of(self, size: float | None) -> float:
+        """A task below the median counts as 1, for its fixed costs."""
+        ratio = max((size or 0) / self._usual, 1)
+        if ratio >= self._large_size:
+            return self._large_weight * ratio / self._large_size
+        return 1 + (ratio - 1) * (self._large_weight - 1) / (self._large_size - 1)
 
 
 class LiveLate(Speculator):
@@ -66,12 +87,9 @@ class LiveLate(Speculator):
 
     def judge(self, stage: Stage) -> Verdict:
         """Return the stage's backups, the most urgent first, and its slow nodes."""
-        sizes = [each.size for each in stage.finished] + [each.size for each in stage.running]
-        size = _median([each for each in sizes if each])
-        times = [
-            (each.node, each.seconds / size_weight(each.size, size)) for each in stage.finished
-        ]
-        forecasts = [self._forecast(each, stage.kind, size) for each in stage.running]
+        weigh = _Weights(stage).of
+        times = [(each.node, each.seconds / weigh(each.size)) for each in stage.finished]
+        forecasts = [self._forecast(each, stage.kind, weigh(each.size)) for each in stage.running]
         usual = _median(
             [seconds for _, seconds in times] + [f.seconds for f in forecasts if f.is_whole],
             at_least=[f.seconds for f in forecasts if not f.is_whole],
@@ -93,9 +111,9 @@ class LiveLate(Speculator):
         backups.sort(key=lambda backup: -backup.seconds_left)
         return Verdict(backups, _slow_nodes(times, _SLOW * usual))
 
-    def _forecast(self, running: Running, kind: Kind, usual_size: float | None) -> _Forecast:
+    def _forecast(self, running: Running, kind: Kind, weight: float) -> _Forecast:
         """Forecast the present phase only, as it says nothing of the next one's length."""
-        weight, first, score = size_weight(running.size, usual_size), running.first, running.score
+        first, score = running.first, running.score
         end = min(math.floor(3 * score) + 1, 3) / 3 if kind is Kind.REDUCE else 1
         left, is_whole = 0.0, False
         if first and first.score < score < end:

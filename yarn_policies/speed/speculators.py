@@ -143,12 +143,10 @@ class Late(Speculator):
         done = self._fractions_done(stage, started)
         usual_size = self._usual_size(stage)
         rates = [
-            size_weight(each.size, usual_size) * fraction / each.seconds
+            _weight(each.size, usual_size) * fraction / each.seconds
             for each, fraction in zip(started, done, strict=True)
         ]
-        earlier = [
-            size_weight(f.size, usual_size) / f.seconds for f in stage.finished if f.seconds > 0
-        ]
+        earlier = [_weight(f.size, usual_size) / f.seconds for f in stage.finished if f.seconds > 0]
         limit = _lower_quartile(rates + earlier)
         slow = [
             Backup(each, rate, limit, _seconds_left(each.seconds, fraction))
@@ -185,13 +183,13 @@ class InformedLate(Late):
             return []
         usual_size, speeds = self._usual_size(stage), self.history.speeds(stage.kind)
         rates = [
-            size_weight(each.size, usual_size) / each.seconds / speeds.get(each.node, 1)
+            _weight(each.size, usual_size) / each.seconds / speeds.get(each.node, 1)
             for each in stage.finished
             if each.seconds > 0
         ]
         # Until a task has finished, LATE's threshold is a cautious stand-in for the usual rate.
         usual = statistics.median(rates) if rates else slow[0].threshold
-        return [b for b in slow if b.seconds_left * usual > size_weight(b.of.size, usual_size)]
+        return [b for b in slow if b.seconds_left * usual > _weight(b.of.size, usual_size)]
 
     def slow_nodes(self, kind: Kind, progress: Mapping[str, float]) -> set[str]:
         return {node for node, speed in self.history.speeds(kind).items() if speed < 1}
@@ -209,7 +207,7 @@ class InformedLate(Late):
         return statistics.median(known) if known else None
 
 
-def size_weight(size: float | None, usual: float | None) -> float:
+def _weight(size: float | None, usual: float | None) -> float:
     """Return a task's size in median tasks. A smaller one counts as 1, for its fixed costs."""
     return max(size / usual, 1) if size and usual else 1.0
 

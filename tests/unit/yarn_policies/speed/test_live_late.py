@@ -70,6 +70,16 @@ def test_a_large_task_and_one_that_no_backup_would_beat_are_spared():
     assert backed_up(running, done(30, size=1)) == ["slow"]
 
 
+def test_large_tasks_among_tiny_ones_are_judged_by_the_large_that_have_finished():
+    running = [
+        Running("slow", "n0", 60, 0.1, size=1000),
+        Running("healthy", "n1", 30, 0.5, size=1000),
+        Running("half the size", "n2", 16, 0.5, size=500),
+        Running("larger than any", "n3", 60, 0.1, size=10_000),
+    ]
+    assert backed_up(running, done(60, 4, size=1) + done(40, 60, size=1000)) == ["slow"]
+
+
 def test_a_long_copy_says_nothing_of_the_rest_of_a_reduce():
     running = [Running("copying", "n0", 80, 0.3), Running("slow copy", "n1", 80, 0.1)]
     assert backed_up(running, done(9), Kind.REDUCE) == ["slow copy"]

@@ -25,7 +25,7 @@ final class Late {
   final double usual;
 
   private final double patience;
-  private final double usualSize;
+  private final Weights weights;
   private final List<Double> times = new ArrayList<>();
   private final Map<String, Integer> votes = new HashMap<>();
 
@@ -39,7 +39,7 @@ final class Late {
 
   Late(Stage stage, double patience) {
     this.patience = patience;
-    usualSize = usualSize(stage);
+    weights = new Weights(stage);
     List<Forecast> forecasts = new ArrayList<>();
     List<Double> known = new ArrayList<>();
     List<Double> atLeast = new ArrayList<>();
@@ -89,7 +89,7 @@ final class Late {
   private Forecast forecast(Running running, boolean isReduce) {
     Forecast made = new Forecast();
     made.of = running;
-    made.weight = weight(running.size);
+    made.weight = weights.of(running.size);
     double score = running.score;
     double end = phaseEnd(score, isReduce);
     double left = 0;
@@ -122,22 +122,14 @@ final class Late {
   }
 
   private double seconds(Finished finished) {
-    return finished.seconds / weight(finished.size);
-  }
-
-  private double weight(double size) {
-    return size > 0 ? Math.max(size / usualSize, 1) : 1;
-  }
-
-  private static double usualSize(Stage stage) {
-    List<Double> sizes = new ArrayList<>();
-    stage.finished.forEach(each -> sizes.add(each.size));
-    stage.running.forEach(each -> sizes.add(each.size));
-    sizes.removeIf(size -> size <= 0);
-    return median(sizes, Collections.emptyList());
+    return finished.seconds / weights.of(finished.size);
   }
 
   /** Returns 0 if none is known. */
+  static double median(List<Double> known) {
+    return median(known, Collections.emptyList());
+  }
+
   private static double median(List<Double> known, List<Double> atLeast) {
     if (known.isEmpty()) {
       return 0;

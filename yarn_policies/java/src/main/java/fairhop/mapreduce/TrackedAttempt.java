@@ -50,7 +50,8 @@ final class TrackedAttempt {
 
   void report(float reported, long now) {
     double phaseEnd = Late.phaseEnd(score(), isReduce);
-    if (first == null || reported > progress) {
+    // A map's merge has no rate to compare, so it is timed as a task that hangs at its end.
+    if (first == null || reported > progress && score() < 1) {
       advanced = now;
       progress = reported > progress ? reported : progress; // Math.max would keep a NaN.
     }

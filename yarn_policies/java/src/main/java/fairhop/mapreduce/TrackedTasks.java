@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.mapreduce.v2.api.records.TaskAttemptId;
 import org.apache.hadoop.mapreduce.v2.api.records.TaskAttemptState;
 import org.apache.hadoop.mapreduce.v2.api.records.TaskId;
@@ -109,15 +110,24 @@ final class TrackedTasks {
     return type == TaskType.REDUCE && job.getCompletedMaps() < job.getTotalMaps();
   }
 
-  /** Hadoop sends no event for the tasks that an earlier ApplicationMaster finished. */
+  /**
+   * Hadoop sends no event for the tasks that an earlier ApplicationMaster finished. A reduce that
+   * began before the maps ended is left out, as its time includes that wait.
+   */
   private void addRecovered() {
-    for (Task task : job.getTasks(type).values()) {
-      for (TaskAttempt attempt : task.getAttempts().values()) {
-        if (attempt.getState() == TaskAttemptState.SUCCEEDED) {
-          others.addFinished(track(task, attempt).finished());
-        }
-      }
-    }
+    long earliest = type == TaskType.MAP
+        ? 0
+        : succeeded(TaskType.MAP).mapToLong(each -> each.attempt.getFinishTime()).max().orElse(0);
+    succeeded(type)
+        .filter(each -> each.attempt.getLaunchTime() >= earliest)
+        .forEach(each -> others.addFinished(each.finished()));
+  }
+
+  private Stream<TrackedAttempt> succeeded(TaskType ofType) {
+    return job.getTasks(ofType).values().stream()
+        .flatMap(task -> task.getAttempts().values().stream()
+            .filter(attempt -> attempt.getState() == TaskAttemptState.SUCCEEDED)
+            .map(attempt -> track(task, attempt)));
   }
 
   private TrackedAttempt track(Task task, TaskAttempt attempt) {

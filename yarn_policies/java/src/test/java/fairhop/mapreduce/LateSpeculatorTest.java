@@ -105,6 +105,21 @@ public class LateSpeculatorTest {
   }
 
   @Test
+  public void aMapWhoseMergeOutlastsAWholeTaskIsBackedUp() throws Exception {
+    master = new Master(4, 1).begin();
+    master.place(HOSTS);
+    master.place(HOSTS[0]);
+    for (int task = 0; task < 3; task++) {
+      master.at(100).finish(master.map(task, 0));
+    }
+    master.report(master.map(3, 0), 0.667);
+    master.at(190).report(master.map(3, 0), 0.7);
+    assertEquals(0, master.scan());
+    master.at(210).report(master.map(3, 0), 0.71);
+    assertEquals(1, master.scan());
+  }
+
+  @Test
   public void aLargeInputIsNotSlowness() throws Exception {
     master.begin().place(HOSTS);
     reportMaps(2, 0, 0, 0, 0);
@@ -249,18 +264,37 @@ public class LateSpeculatorTest {
 
   @Test
   public void tasksFromBeforeARestartShowWhatIsUsual() throws Exception {
-    master = Master.recovering(4, 1).begin();
+    master = Master.recovering(4, 0, 1).begin();
     master.place(HOSTS);
     for (int task = 0; task < 3; task++) {
       master.at(100).finish(master.map(task, 0));
     }
     master.stop();
-    master = Master.recovering(4, 2).at(200).begin();
+    master = Master.recovering(4, 0, 2).at(200).begin();
     assertEquals(1, master.waiting());
     master.place(SLOW);
     TaskAttemptId again = master.map(3, 1000);
     master.at(202).report(again, 0);
     master.at(220).report(again, 0.05);
+    assertEquals(1, master.scan());
+    assertEquals(1, log.count("A new attempt should take 100 s"));
+  }
+
+  @Test
+  public void theWaitOfReducesBeforeARestartIsNotTakenForWork() throws Exception {
+    master = Master.recovering(1, 5, 1).begin();
+    master.place(HOSTS);
+    master.at(3000).finish(master.map(0, 0));
+    master.at(3010).place(HOSTS[0]);
+    for (int task = 0; task < 4; task++) {
+      master.at(3110).finish(master.reduce(task, 0));
+    }
+    master.stop();
+    master = Master.recovering(1, 5, 2).at(4000).begin();
+    master.place(SLOW);
+    TaskAttemptId again = master.reduce(4, 1000);
+    master.at(4002).report(again, 0.67);
+    master.at(4020).report(again, 0.68);
     assertEquals(1, master.scan());
     assertEquals(1, log.count("A new attempt should take 100 s"));
   }

@@ -62,8 +62,8 @@ final class Master extends MRApp {
   }
 
   /** One that writes its history, from which the next start recovers. */
-  static Master recovering(int maps, int startCount) {
-    Master made = new Master(maps, 0, "late", startCount, new ControlledClock());
+  static Master recovering(int maps, int reduces, int startCount) {
+    Master made = new Master(maps, reduces, "late", startCount, new ControlledClock());
     made.writesHistory = true;
     return made;
   }
