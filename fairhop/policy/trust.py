@@ -146,8 +146,8 @@ def records(trials: Iterable[Trial], model: TrustModel, now: float) -> dict[str,
     """Return each host's record.
 
     A failure that the platform does not explain is blamed on the host in two cases: the same work
-    succeeded on another host; or it failed on this host alone, and similar work succeeded on
-    another. So work that fails everywhere counts against no host.
+    succeeded on another host, which counts once; or it failed on this host alone, and similar work
+    succeeded on another. So work that fails everywhere counts against no host.
 
     A tenant's reports of slowness count against a host once, or as often as all other tenants'
     together. So one tenant's word cannot ruin a score.
@@ -159,13 +159,15 @@ def records(trials: Iterable[Trial], model: TrustModel, now: float) -> dict[str,
         if trial.like and not trial.fault:
             like_passed[trial.tenant, trial.like].add(trial.host)
     unproven: Counter[tuple[str, str]] = Counter()
+    repeats: Counter[tuple[str, str]] = Counter()
     believed = _believed([trial for trial in newest_first if trial.is_slow])
 
     def is_blamed(trial: Trial) -> bool:
         if trial.fault is not Fault.UNKNOWN:
             return trial.fault is Fault.HOST
         if hosts := passed.get(trial.work):
-            return trial.host not in hosts
+            repeats[trial.work, trial.host] += 1
+            return trial.host not in hosts and repeats[trial.work, trial.host] == 1
         elsewhere = any(host != trial.host for host in like_passed[trial.tenant, trial.like])
         if len(failed[trial.work]) > 1 or not elsewhere:
             return False

@@ -49,6 +49,9 @@ class HostHistory:
         """Return the ids of the work whose outcomes are stored, and need not be read again."""
         return {trial.work for trial in self._trials.values()}
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._trials
+
     def add(self, read: ReadResult[Trial]) -> None:
         """Store new outcomes. They are keyed by id, so adding one twice is harmless.
 

@@ -56,6 +56,7 @@ def _application_masters(
         if each.is_managed
         and each.at
         and each.id not in known
+        and f"master {each.id} {each.attempts}" not in host_history
         and APPLICATION_ID.fullmatch(each.id)
     }
     retried = [name for name, each in new.items() if each.attempts > 1 and not each.was_preempted]

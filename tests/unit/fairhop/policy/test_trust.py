@@ -67,6 +67,10 @@ class TestBlame:
         failures = [tried(host, "w", Fault.UNKNOWN) for host in "ab"]
         assert blamed(*failures, tried("c", "w")) == {"a": 1, "b": 1}
 
+    def test_one_success_proves_one_failure_of_each_host(self):
+        failures = [tried("a", "w", Fault.UNKNOWN) for _ in range(100)]
+        assert blamed(*failures, tried("c", "w")) == {"a": 1}
+
     def test_work_that_then_succeeds_on_the_same_host_is_not(self):
         assert blamed(tried("a", "w", Fault.UNKNOWN), tried("a", "w")) == {}
 
