@@ -49,6 +49,7 @@ _VERSIONS: dict[str, dict[str, Any]] = {
     VOLUME: {"default_microversion": "3.56"},
 }
 _SERVER_LIST, _GROUP_LIST = "/servers/detail", "/os-server-groups"
+_CANDIDATES = "/allocation_candidates"
 # Xena has this too. It gives the reader role each server's hostname.
 _SERVERS_VERSION = "2.90"
 _READER_ROLE = "fairhop-reader"
@@ -125,7 +126,8 @@ class Connection:
         sent = time.monotonic()
         if sent < until:
             raise ApiError(service, problem)
-        retries = _RETRIES if method == "GET" else 0  # A write may have happened all the same.
+        # A write may have happened all the same, and the candidates are costly and optional.
+        retries = _RETRIES if method == "GET" and path != _CANDIDATES else 0
         params: dict[str, Any] = {k: v.split(",") if k == FIELDS else v for k, v in query.items()}
         version = params.pop(MICROVERSION, path.startswith("/servers") and _SERVERS_VERSION)
         try:
@@ -144,7 +146,7 @@ class Connection:
             raise NotInCatalog(service, f"is not in the catalog ({error})") from error
         except exceptions.ClientException as error:
             problem = f"could not be reached ({_cause(error)})"
-            if retries:  # A write is sent once, and one lost message is no outage.
+            if retries:  # One lost message is no outage.
                 self._unreachable[service] = (time.monotonic() + _BACKOFF_SECONDS, problem)
             raise ApiError(service, problem) from error
         if service == COMPUTE and (moment := calls.parse_date(response.headers.get("Date"))):

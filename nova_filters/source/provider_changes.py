@@ -22,7 +22,7 @@ LOG = logging.getLogger(__name__)
 Details = tuple[schemas.Inventories, schemas.ProviderAllocations]
 _Summary = Mapping[str, schemas.ResourceSummary]  # By resource class.
 _DECODER = msgspec.msgpack.Decoder(Details)  # As bytes they take far less memory.
-_ROUNDS_AFTER_FAILURE = 10  # A call that times out also fails the calls just after it.
+_ROUNDS_AFTER_FAILURE = 10  # The call is costly, and one that times out delays its round.
 
 
 def read_details(

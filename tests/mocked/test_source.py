@@ -103,6 +103,15 @@ def test_one_lost_write_is_no_outage_but_three_lost_reads_are(
         assert connection.send("GET", "compute", "/os-services", {}).status == 200
 
 
+def test_candidates_that_time_out_are_asked_for_once_and_are_no_outage(http, requests_mock):
+    connection = Connection("mock", settings.defaults())
+    asked = requests_mock.get(re.compile("/allocation_candidates"), exc=requests.ReadTimeout)
+    with pytest.raises(ApiError, match="could not be reached"):
+        connection.send("GET", "placement", "/allocation_candidates", {"resources": "VCPU:1"})
+    assert asked.call_count == 1
+    assert connection.send("GET", "placement", "/resource_providers", {}).status == 200
+
+
 def test_calls_are_spaced_by_the_rate_limit(http, sleeps):
     connection = Connection("mock", settings.defaults(api_rate_limit=0.001))
     for _ in range(2):
