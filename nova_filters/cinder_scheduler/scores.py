@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import networkx  # noqa: F401 - or the first search would import it, and stall other requests
+
 from fairhop import topology
 from fairhop.errors import FairhopError
 from fairhop.formats.words import quoted, some

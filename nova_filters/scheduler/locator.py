@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+import networkx  # noqa: F401 - or the first search would import it, and stall other requests
+
 from fairhop import topology
 from fairhop.errors import FairhopError
 from fairhop.formats.words import some

@@ -63,6 +63,12 @@ def test_the_table_of_racks_needs_no_paths(audit):
     assert slow_imports(*arguments, "-f", "json") == AUDIT | {"yaml"}
 
 
+@pytest.mark.parametrize("module", ["scheduler.locator", "cinder_scheduler.scores"])
+def test_a_scheduler_imports_networkx_before_its_first_request(module):
+    probe = f"import sys, nova_filters.{module}; sys.exit('networkx' not in sys.modules)"
+    assert subprocess.call([sys.executable, "-c", probe]) == 0
+
+
 def test_the_help_shows_what_each_command_would_say_of_itself():
     for entry in plugins.entry_points("commands").values():
         listed, real = listing.for_help(entry), entry.load()
