@@ -62,6 +62,7 @@ test-yarn: $(VENV)/.lab
 test-full-yarn: $(VENV)/.lab
 	tests/live/install-packages.sh lab
 	$(BIN)/pytest tests/live/full_yarn
+	$(BIN)/pytest tests/live/on_volumes
 
 # These two need a JDK, 11 or later, and Maven.
 jar:
