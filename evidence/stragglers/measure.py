@@ -1,4 +1,4 @@
-"""Runs the job under each speculator, on equal nodes and with one at a quarter of the speed."""
+"""Runs each job under each speculator, on equal nodes and with one at a quarter of the speed."""
 
 import contextlib
 import itertools
@@ -14,40 +14,50 @@ _ON = {"mapreduce.map.speculative": "true"}
 _SPECULATORS = {"none": {}, "hadoop": _ON, "late": _ON | throttled.LATE}
 _HOSTS = list(layout.NODES.values())
 _SLOW_HOST = _HOSTS[3]
-_FULL = {"rounds": 3, "cores": 0.25, "slow_speed": 0.25, "hashes": 30_000}
+_FULL = {"rounds": 3, "cores": 0.25, "slow_speed": 0.25}
+_HASHES = {"long": 120_000, "short": 30_000}
 # The slow node all but stands still, so that its task loses however busy the machine is.
-_QUICK = {"rounds": 1, "cores": 1, "slow_speed": 0.01, "hashes": 100}
+_QUICK = {"rounds": 1, "cores": 1, "slow_speed": 0.01}
+_QUICK_HASHES = {"short": 100}
 # The lab's tasks report twice a second. This is Hadoop's default.
 _REPORTS = {"mapreduce.task.progress-report.interval": "6000"}
 
 
 def measure(quick: bool) -> Results:
     """Run the cases. The quick form has only LATE with a slow node, in a full lab that is up."""
-    chosen = _QUICK if quick else _FULL
+    chosen, hashes = (_QUICK, _QUICK_HASHES) if quick else (_FULL, _HASHES)
     cases = [("slow", "late")] if quick else [*itertools.product(("slow", "equal"), _SPECULATORS)]
     with contextlib.ExitStack() as stack:
         if not (quick and lab.current() == full.setup()):
             stack.enter_context(full.running(throttled.setup()))
-        job = _Job(stack.enter_context(throttled.Nodes()), chosen)
-        parameters = chosen | job.calibrate(1 if quick else len(_HOSTS))
-        runs = [job.run(*case) for case in in_rounds(cases, int(chosen["rounds"]))]
-    return Results(parameters | {"nodes": len(_HOSTS)}, runs)
+        nodes = stack.enter_context(throttled.Nodes())
+        parameters, runs = chosen | {"nodes": len(_HOSTS)}, []
+        if not quick:
+            nodes.run({}, maps=len(_HOSTS), hashes=1)  # The daemons are slow at their first job.
+        for name, count in hashes.items():
+            job = _Job(name, count, nodes, chosen)
+            parameters |= job.calibrate(1 if quick else len(_HOSTS))
+            runs += [job.run(*case) for case in in_rounds(cases, int(chosen["rounds"]))]
+    return Results(parameters, runs)
 
 
 class _Job:
     """One map for each node."""
 
-    def __init__(self, nodes: throttled.Nodes, chosen: dict[str, float]) -> None:
-        self._nodes, self._chosen = nodes, chosen
+    def __init__(
+        self, name: str, hashes: int, nodes: throttled.Nodes, chosen: dict[str, float]
+    ) -> None:
+        self._name, self._hashes, self._nodes, self._chosen = name, hashes, nodes, chosen
 
     def calibrate(self, maps: int) -> dict[str, float]:
         """Return what the simulator needs, from a run on equal nodes that counts for no case."""
         outcome = self._run(1, {}, maps)
         seconds = [each.seconds for each in outcome.attempts]
         return {
-            "task_seconds": statistics.geometric_mean(seconds),
-            "noise": statistics.pstdev(map(math.log, seconds)),
-            "overhead_seconds": outcome.seconds - max(seconds),
+            f"{self._name}_hashes": self._hashes,
+            f"{self._name}_task_seconds": statistics.geometric_mean(seconds),
+            f"{self._name}_noise": statistics.pstdev(map(math.log, seconds)),
+            f"{self._name}_overhead_seconds": outcome.seconds - max(seconds),
         }
 
     def run(self, cluster: str, speculator: str) -> Run:
@@ -60,6 +70,8 @@ class _Job:
         for name, sign in (("late", "LATE speculates"), ("hadoop", "DefaultSpeculator: JOB_CR")):
             if (sign in outcome.master_log) != (speculator == name):
                 raise LabError(f"the ApplicationMaster's speculator was not {speculator}")
+        if len({each.host for each in outcome.attempts if each.is_first}) < len(_HOSTS):
+            raise LabError("a node got two of the maps")
         lost = [each for each in outcome.attempts if not each.has_won]
         values = {
             "seconds": outcome.seconds,
@@ -67,11 +79,13 @@ class _Job:
             "backups": len(outcome.attempts) - len(_HOSTS),
             "lost_on_slow_node": sum(each.host == _SLOW_HOST for each in lost),
         }
-        print(f"  {cluster} {speculator}: {values}", file=sys.stderr)
-        return Run(f"{cluster} {speculator}", values)
+        case = f"{self._name} {cluster} {speculator}"
+        print(f"  {case}: {values}", file=sys.stderr)
+        return Run(case, values)
 
     def _run(self, speed: float, settings: dict[str, str], maps: int) -> throttled.Outcome:
         for host in _HOSTS:
             self._nodes.limit(host, self._chosen["cores"] * (speed if host == _SLOW_HOST else 1))
-        hashes = int(self._chosen["hashes"])
-        return self._nodes.run(_REPORTS | settings, maps=maps, hashes=hashes)
+        return self._nodes.run(
+            _REPORTS | settings, maps=maps, hashes=self._hashes, own_cores=self._name == "long"
+        )

@@ -1,11 +1,11 @@
-"""The lab's job in the simulator."""
+"""The lab's jobs in the simulator."""
 
 import math
 from collections.abc import Callable, Mapping
 from statistics import fmean
 
 from sim_harness.models.hadoop import Assumptions, JobSpec, Machine, TaskSpec, simulate
-from yarn_policies.schedulers import Fifo
+from yarn_policies.schedulers import Fifo, Node, Task
 from yarn_policies.speed import Backup, History, LiveLate, NoBackups, Speculator, Stage
 
 _SEEDS = 200
@@ -14,7 +14,8 @@ _SEEDS = 200
 class _DefaultSpeculator(Speculator):
     """Hadoop's rule since 2.0, without its pause of 15 s after each backup.
 
-    Once a task has finished, it picks the task that a new attempt of mean length would beat most.
+    It waits for a twentieth of the tasks to finish, which here is one. Then it picks the task that
+    a new attempt of mean length would beat most.
     """
 
     def __init__(self, history: History) -> None:
@@ -31,6 +32,13 @@ class _DefaultSpeculator(Speculator):
         return sorted(found, key=lambda backup: -backup.seconds_left)[:1]
 
 
+class _OneANode(Fifo):
+    """Spreads the maps as the lab's ResourceManager does."""
+
+    def choose(self, node: Node, now: float) -> Task | None:
+        return None if node.used else super().choose(node, now)
+
+
 _SPECULATORS: dict[str, Callable[[History], Speculator]] = {
     "none": NoBackups,
     "hadoop": _DefaultSpeculator,
@@ -40,20 +48,21 @@ _SPECULATORS: dict[str, Callable[[History], Speculator]] = {
 
 def predict(parameters: Mapping[str, float], case: str) -> dict[str, float]:
     """Return the means of a case's values."""
-    cluster, speculator = case.split()
+    name, cluster, speculator = case.split()
+    slots = 2 if name == "long" else 1
     speeds = [parameters["slow_speed"] if cluster == "slow" else 1]
     speeds += [1] * (int(parameters["nodes"]) - 1)
-    machines = [Machine(f"n{n}", "rack", 1, speed) for n, speed in enumerate(speeds)]
-    job = JobSpec("hashing", 0, [TaskSpec(parameters["task_seconds"])] * len(machines))
+    machines = [Machine(f"n{n}", "rack", slots, speed) for n, speed in enumerate(speeds)]
+    job = JobSpec("hashing", 0, [TaskSpec(parameters[f"{name}_task_seconds"])] * len(machines))
     lab = Assumptions(
-        heartbeat=1, rack_read=1, remote_read=1, noise=parameters["noise"], straggling=0
+        heartbeat=1, rack_read=1, remote_read=1, noise=parameters[f"{name}_noise"], straggling=0
     )
     runs = [
-        simulate(machines, [job], Fifo, _SPECULATORS[speculator], assumptions=lab, seed=seed)
+        simulate(machines, [job], _OneANode, _SPECULATORS[speculator], assumptions=lab, seed=seed)
         for seed in range(_SEEDS)
     ]
     return {
-        "seconds": parameters["overhead_seconds"] + fmean(run.ended for run in runs),
+        "seconds": parameters[f"{name}_overhead_seconds"] + fmean(run.ended for run in runs),
         "wasted": fmean(run.lost_to_backups for run in runs),
         "backups": fmean(run.backups for run in runs),
     }

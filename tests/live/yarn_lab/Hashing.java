@@ -13,6 +13,14 @@ import org.apache.hadoop.util.GenericOptionsParser;
 public class Hashing {
   public static class Repeating extends Mapper<LongWritable, Text, Text, Text> {
     @Override
+    protected void setup(Context context) throws IOException, InterruptedException {
+      String program = context.getConfiguration().get("hashing.setup");
+      if (program != null && new ProcessBuilder(program).inheritIO().start().waitFor() != 0) {
+        throw new IOException(program + " failed");
+      }
+    }
+
+    @Override
     protected void map(LongWritable offset, Text line, Context context)
         throws IOException, InterruptedException {
       MD5Hash hash = MD5Hash.digest(line.toString());

@@ -1,7 +1,8 @@
-"""A CPU-bound MapReduce job in the full lab, on nodes that each have a CPU quota."""
+"""A CPU-bound MapReduce job in the full lab, on nodes or tasks that each have a CPU quota."""
 
 import contextlib
 import hashlib
+import itertools
 import shlex
 import tempfile
 from pathlib import Path
@@ -22,6 +23,19 @@ _JAVA = """#!/bin/sh -e
 echo $$ >{folder}/"$NM_HOST"/cgroup.procs
 exec {java} "$@"
 """
+# A map runs this before its first record. It takes the first quota of its node that is not in use.
+_OWN_CORE = """#!/bin/sh -e
+exec 9<{folder}
+flock 9
+for members in {folder}/"$NM_HOST"*/cgroup.procs; do
+    if [ -z "$(cat "$members")" ]; then
+        echo $PPID >"$members"
+        exit
+    fi
+done
+exit 1
+"""
+_CORES = ("", "-second")  # A node's quotas. Only `own_cores` uses the second.
 
 
 class Attempt(NamedTuple):
@@ -29,6 +43,7 @@ class Attempt(NamedTuple):
     host: str
     seconds: float  # For which it held its container, until its task was done.
     has_won: bool
+    is_first: bool
 
 
 class Outcome(NamedTuple):
@@ -48,31 +63,41 @@ class Nodes(contextlib.ExitStack):
     def __init__(self):
         super().__init__()
         self._folder = Path(self.enter_context(tempfile.TemporaryDirectory(dir=layout.STATE)))
-        for host in layout.NODES.values():
+        for host, core in itertools.product(layout.NODES.values(), _CORES):
             members = self.enter_context(contention.cgroup("cpu", {"cpu.cfs_period_us": _PERIOD}))
-            (self._folder / host).symlink_to(members.parent)
-        launcher = self._folder / "bin/java"
-        launcher.parent.mkdir()
+            (self._folder / (host + core)).symlink_to(members.parent)
+        (self._folder / "bin").mkdir()
         paths = {"folder": self._folder, "java": Path(java.home(), "bin/java")}
-        launcher.write_text(_JAVA.format_map({k: shlex.quote(str(v)) for k, v in paths.items()}))
-        launcher.chmod(0o755)
+        for name, text in (("java", _JAVA), ("own-core", _OWN_CORE)):
+            script = self._folder / "bin" / name
+            script.write_text(text.format_map({k: shlex.quote(str(v)) for k, v in paths.items()}))
+            script.chmod(0o755)
 
     def limit(self, host, cores):
-        (self._folder / host / "cpu.cfs_quota_us").write_text(str(round(cores * _PERIOD)))
+        for quota in (self._folder / (host + core) / "cpu.cfs_quota_us" for core in _CORES):
+            quota.write_text(str(round(cores * _PERIOD)))
 
     def throttled_periods(self, host):
         """How often the node has used up its quota so far."""
         lines = (self._folder / host / "cpu.stat").read_text().splitlines()
         return int(dict(map(str.split, lines))["nr_throttled"])
 
-    def run(self, settings, *, maps, hashes, reduces=0, options=()):
-        """Runs a job to its end. Each map hashes each of its lines `hashes` times."""
+    def run(self, settings, *, maps, hashes, reduces=0, options=(), own_cores=False):
+        """Runs a job to its end. Each map hashes each of its lines `hashes` times.
+
+        A node runs one task, under its quota from the start of the JVM. With `own_cores` it has
+        room for two maps, and each has a whole quota from its first record.
+        """
         folder = Path(tempfile.mkdtemp(dir=self._folder))
         (folder / "in").mkdir()
         for number in range(maps):
             text = "".join(f"{number:03} {line:03}\n" for line in range(_LINES))
             (folder / "in" / str(number)).write_text(text)
-        settings = settings | {"mapreduce.admin.user.env": f"JAVA_HOME={self._folder}"}
+        if own_cores:
+            own = {"hashing.setup": self._folder / "bin/own-core", "mapreduce.map.memory.mb": 3072}
+            settings = settings | own
+        else:
+            settings = settings | {"mapreduce.admin.user.env": f"JAVA_HOME={self._folder}"}
         arguments = (*options, folder / "in", folder / "out", hashes, reduces)
         application = mapreduce.submit("Hashing", _USER, settings, *arguments)
         path = f"/ws/v1/history/mapreduce/jobs/{application.replace('application', 'job')}"
@@ -120,7 +145,8 @@ def _attempts(path):
                 # The job may end before the end of an attempt that lost is recorded.
                 ends = (end for end in (each["finishTime"], task["finishTime"]) if end > 0)
                 seconds = max(min(ends) - each["startTime"], 0) / 1000
-                yield Attempt(task["id"], host, seconds, each["id"] == task["successfulAttempt"])
+                has_won = each["id"] == task["successfulAttempt"]
+                yield Attempt(task["id"], host, seconds, has_won, each["id"].endswith("_0"))
 
 
 def _history(path):
