@@ -78,9 +78,9 @@ class Nodes(contextlib.ExitStack):
             quota.write_text(str(round(cores * _PERIOD)))
 
     def throttled_periods(self, host):
-        """How often the node has used up its quota so far."""
-        lines = (self._folder / host / "cpu.stat").read_text().splitlines()
-        return int(dict(map(str.split, lines))["nr_throttled"])
+        """How often the node has used up a quota so far."""
+        texts = ((self._folder / (host + core) / "cpu.stat").read_text() for core in _CORES)
+        return sum(int(dict(map(str.split, each.splitlines()))["nr_throttled"]) for each in texts)
 
     def run(self, settings, *, maps, hashes, reduces=0, options=(), own_cores=False):
         """Runs a job to its end. Each map hashes each of its lines `hashes` times.
