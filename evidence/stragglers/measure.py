@@ -19,6 +19,7 @@ _HASHES = {"long": 120_000, "short": 30_000}
 # The slow node all but stands still, so that its task loses however busy the machine is.
 _QUICK = {"rounds": 1, "cores": 1, "slow_speed": 0.01}
 _QUICK_HASHES = {"short": 100}
+_TRIES = 4
 # The lab's tasks report twice a second. This is Hadoop's default.
 _REPORTS = {"mapreduce.task.progress-report.interval": "6000"}
 
@@ -64,14 +65,12 @@ class _Job:
         """Run one case, and check that its quotas and its speculator were in force."""
         speed = self._chosen["slow_speed"] if cluster == "slow" else 1
         before = self._nodes.throttled_periods(_SLOW_HOST)
-        outcome = self._run(speed, _SPECULATORS[speculator], len(_HOSTS))
+        outcome = self._run_with_one_slow_map(speed, _SPECULATORS[speculator])
         if self._nodes.throttled_periods(_SLOW_HOST) == before:
             raise LabError(f"no task met the quota of {_SLOW_HOST}")
         for name, sign in (("late", "LATE speculates"), ("hadoop", "DefaultSpeculator: JOB_CR")):
             if (sign in outcome.master_log) != (speculator == name):
                 raise LabError(f"the ApplicationMaster's speculator was not {speculator}")
-        if len({each.host for each in outcome.attempts if each.is_first}) < len(_HOSTS):
-            raise LabError("a node got two of the maps")
         lost = [each for each in outcome.attempts if not each.has_won]
         values = {
             "seconds": outcome.seconds,
@@ -82,6 +81,15 @@ class _Job:
         case = f"{self._name} {cluster} {speculator}"
         print(f"  {case}: {values}", file=sys.stderr)
         return Run(case, values)
+
+    def _run_with_one_slow_map(self, speed: float, settings: dict[str, str]) -> throttled.Outcome:
+        # With two slots, a node whose heartbeat is late can lose its map to another.
+        for _ in range(_TRIES):
+            outcome = self._run(speed, settings, len(_HOSTS))
+            if sum(each.is_first and each.host == _SLOW_HOST for each in outcome.attempts) == 1:
+                return outcome
+            print(f"  {_SLOW_HOST} did not get exactly one map: running again", file=sys.stderr)
+        raise LabError(f"YARN never gave {_SLOW_HOST} exactly one map")
 
     def _run(self, speed: float, settings: dict[str, str], maps: int) -> throttled.Outcome:
         for host in _HOSTS:
