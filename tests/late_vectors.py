@@ -46,10 +46,11 @@ def _stage(rng):
 def cases():
     rng = random.Random(0)
     for _ in range(_CASES):
-        stage, patience = _stage(rng), rng.choice([4, 12])
-        verdict = LiveLate(History(()), patience=patience).judge(stage)
+        stage, patience, interval = _stage(rng), rng.choice([4, 12]), rng.choice([2, 6])
+        verdict = LiveLate(History(()), patience=patience, interval=interval).judge(stage)
         yield {
             "patience": patience,
+            "interval": interval,
             "reduce": stage.kind is Kind.REDUCE,
             "running": [each[1:] for each in stage.running],
             "finished": [each[2:5] for each in stage.finished],

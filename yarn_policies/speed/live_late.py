@@ -29,6 +29,7 @@ class _Forecast(NamedTuple):
     seconds: float  # From its start to its end, over its weight.
     left: float
     is_whole: bool  # If not, it will take at least so long.
+    at_most: float = 0  # The upper bound of `seconds`, if it comes from a single report.
 
 
 class _Weights:
@@ -64,14 +65,16 @@ class LiveLate(Speculator):
 
     A task is backed up if it is in the slowest quarter, will take 1.5 times the usual time for its
     size, and has longer left than a new attempt would take. Its rate is measured between its own
-    reports, and within one phase. A node is slow if most of its attempts in the stage are.
+    reports, and within one phase. Until a map's second report, its first gives bounds. A node is
+    slow if most of its attempts in the stage are.
     """
 
     cap = 0.1
 
-    def __init__(self, history: History, *, patience: float = 12) -> None:
-        """The default is two of Hadoop's intervals between reports."""
+    def __init__(self, history: History, *, patience: float = 12, interval: float = 6) -> None:
+        """`interval` is the time between a task's reports, and the default patience is two."""
         super().__init__(history, patience=patience)
+        self._interval = interval
 
     def slots(self, total: int) -> float:
         return max(super().slots(total), _LEAST_SLOTS)
@@ -90,8 +93,9 @@ class LiveLate(Speculator):
         weigh = _Weights(stage).of
         times = [(each.node, each.seconds / weigh(each.size)) for each in stage.finished]
         forecasts = [self._forecast(each, stage.kind, weigh(each.size)) for each in stage.running]
+        known = [seconds for _, seconds in times] + [f.seconds for f in forecasts if f.is_whole]
         usual = _median(
-            [seconds for _, seconds in times] + [f.seconds for f in forecasts if f.is_whole],
+            known or [f.at_most for f in forecasts if f.at_most],
             at_least=[f.seconds for f in forecasts if not f.is_whole],
         )
         if not usual:
@@ -100,6 +104,8 @@ class LiveLate(Speculator):
         if (startup := _median(stage.startups, at_least=silent)) is not None:
             forecasts = [f if f.of.first else _delayed(f, usual, startup) for f in forecasts]
         times += [(f.of.node, f.seconds) for f in forecasts if f.is_whole or f.seconds > usual]
+        if not times:
+            return Verdict([], set())
         slowest_first = sorted((seconds for _, seconds in times), reverse=True)
         limit = max(slowest_first[(len(times) - 1) // 4], _SLOW * usual)
         backups = [
@@ -115,17 +121,21 @@ class LiveLate(Speculator):
         """Forecast the present phase only, as it says nothing of the next one's length."""
         first, score = running.first, running.score
         end = min(math.floor(3 * score) + 1, 3) / 3 if kind is Kind.REDUCE else 1
-        left, is_whole = 0.0, False
+        left, is_whole, at_most = 0.0, False, 0.0
+        # A report may be on its way. A longer silence lowers the rate.
+        unreported = min(running.stalled, self.patience)
         if first and first.score < score < end:
-            # A report may be on its way. A longer silence lowers the rate.
-            unreported = min(running.stalled, self.patience)
             watched = running.seconds - unreported - first.seconds
             if watched > 0 and watched >= self.patience / 2:
                 left = max(watched * (end - score) / (score - first.score) - unreported, 0)
                 is_whole = end == 1
+        elif first and kind is Kind.MAP and 0 < score < 1 and self._interval >= self.patience / 2:
+            # A task first reports between one and two intervals after its first record.
+            least = self._interval * (1 - score) / score
+            left, at_most = max(least - unreported, 0), (first.seconds + 2 * least) / weight
         # A task that hangs near its end is taken to hang as long again.
         seconds = (running.seconds + left) / weight
-        return _Forecast(running, weight, seconds, max(left, running.stalled), is_whole)
+        return _Forecast(running, weight, seconds, max(left, running.stalled), is_whole, at_most)
 
 
 def _delayed(forecast: _Forecast, usual: float, startup: float) -> _Forecast:

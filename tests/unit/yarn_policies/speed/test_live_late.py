@@ -21,6 +21,10 @@ def silent(task, seconds):
     return Running(task, task, seconds, 0, first=None, stalled=seconds)
 
 
+def reported_once(task, score):
+    return Running(task, task, 15, score, first=Report(15, score))
+
+
 def test_the_vectors_are_what_python_answers_today():
     hint = "python -m tests.late_vectors remakes them; then change the jar to match"
     assert late_vectors.PATH.read_text() == late_vectors.render(), hint
@@ -43,6 +47,19 @@ def test_the_start_of_a_jvm_is_not_slowness():
     started = Running("started", "n0", 20, 0.1, first=Report(12, 0))
     assert backed_up([started, silent("starting", 15)], done(9), startups=[12] * 9) == []
     assert backed_up([started._replace(first=Report(0, 0))], done(9)) == ["started"]
+
+
+@pytest.mark.parametrize("finished", [[], done(9, seconds=23)])
+def test_a_first_report_is_enough_if_no_late_start_can_explain_it(finished):
+    healthy = [reported_once(f"ok{n}", 0.6) for n in range(5)]
+    assert backed_up([*healthy, reported_once("slow", 0.15)], finished) == ["slow"]
+    assert backed_up([*healthy, reported_once("began an interval later", 0.3)], finished) == []
+
+
+def test_a_first_report_after_a_moment_of_work_is_not_judged():
+    stage = Stage("j", Kind.MAP, [reported_once("warming up", 0.001)], done(9))
+    assert LATE.backups(stage)
+    assert LiveLate(History(()), patience=10, interval=0.5).backups(stage) == []
 
 
 def test_a_start_that_is_overdue_by_half_a_task_is_slowness():

@@ -49,7 +49,7 @@ final class Backups {
     long room = settings.cap(oldest.size(), tasks.total());
     room -= oldest.values().stream().filter(each -> liveAttempts(each) > 1).count();
     for (Stage stage : stages) {
-      Late verdict = new Late(stage, settings.patience);
+      Late verdict = new Late(stage, settings.patience, settings.interval);
       slowNodes.addAll(verdict.slowNodes);
       for (Forecast each : verdict.backups) {
         if (room > 0 && mayBackUp((TrackedAttempt) each.of.task)) {

@@ -25,6 +25,7 @@ final class Late {
   final double usual;
 
   private final double patience;
+  private final double interval;
   private final Weights weights;
   private final List<Double> times = new ArrayList<>();
   private final Map<String, Integer> votes = new HashMap<>();
@@ -35,10 +36,12 @@ final class Late {
     double seconds; // From its start to its end, over its weight.
     double left;
     boolean isWhole; // If not, it will take at least so long.
+    double atMost; // The upper bound of seconds, if it comes from a single report.
   }
 
-  Late(Stage stage, double patience) {
+  Late(Stage stage, double patience, double interval) {
     this.patience = patience;
+    this.interval = interval;
     weights = new Weights(stage);
     List<Forecast> forecasts = new ArrayList<>();
     List<Double> known = new ArrayList<>();
@@ -48,6 +51,9 @@ final class Late {
       Forecast forecast = forecast(each, stage.isReduce);
       forecasts.add(forecast);
       (forecast.isWhole ? known : atLeast).add(forecast.seconds);
+    }
+    if (known.isEmpty()) {
+      forecasts.stream().filter(each -> each.atMost > 0).forEach(each -> known.add(each.atMost));
     }
     usual = median(known, atLeast);
     if (usual > 0) {
@@ -67,6 +73,9 @@ final class Late {
       if (each.isWhole || each.seconds > usual) {
         count(each.of.node, each.seconds);
       }
+    }
+    if (times.isEmpty()) {
+      return;
     }
     times.sort(Comparator.reverseOrder());
     double limit = Math.max(times.get((times.size() - 1) / 4), SLOW * usual);
@@ -93,13 +102,18 @@ final class Late {
     double score = running.score;
     double end = phaseEnd(score, isReduce);
     double left = 0;
-    if (running.first != null && running.first.score < score && score < end) {
-      double unreported = Math.min(running.stalled, patience);
+    double unreported = Math.min(running.stalled, patience);
+    boolean hasReported = running.first != null;
+    if (hasReported && running.first.score < score && score < end) {
       double watched = running.seconds - unreported - running.first.seconds;
       if (watched > 0 && watched >= patience / 2) {
         left = Math.max(watched * (end - score) / (score - running.first.score) - unreported, 0);
         made.isWhole = end == 1;
       }
+    } else if (hasReported && !isReduce && 0 < score && score < 1 && interval >= patience / 2) {
+      double least = interval * (1 - score) / score;
+      left = Math.max(least - unreported, 0);
+      made.atMost = (running.first.seconds + 2 * least) / made.weight;
     }
     made.seconds = (running.seconds + left) / made.weight;
     made.left = Math.max(left, running.stalled);

@@ -17,6 +17,7 @@ final class Settings {
   private static final Logger LOG = LoggerFactory.getLogger(LateSpeculator.class);
 
   final long scanMillis;
+  final double interval; // Seconds between a task's reports.
   final double patience;
   final int maxMoves;
 
@@ -30,8 +31,8 @@ final class Settings {
     scanMillis = (long) number(MRJobConfig.SPECULATIVE_RETRY_AFTER_NO_SPECULATE, 1000, 1, MAX);
     // Unless told otherwise, a task reports every hundredth of its timeout.
     double timeout = number(MRJobConfig.TASK_TIMEOUT, 600_000, -MAX, Long.MAX_VALUE);
-    double reportMillis = number("mapreduce.task.progress-report.interval", timeout / 100, 0, MAX);
-    patience = number(PATIENCE, Math.max(2 * reportMillis / 1000, LEAST_PATIENCE), 1, MAX);
+    interval = number("mapreduce.task.progress-report.interval", timeout / 100, 0, MAX) / 1000;
+    patience = number(PATIENCE, Math.max(2 * interval, LEAST_PATIENCE), 1, MAX);
     maxMoves = (int) number(MOVES, 3, 0, 100);
     leastBackups = number(MRJobConfig.SPECULATIVE_MINIMUM_ALLOWED_TASKS, 10, 0, MAX);
     shareOfRunning = number(MRJobConfig.SPECULATIVECAP_RUNNING_TASKS, 0.1, 0, 1);

@@ -73,6 +73,14 @@ public class LateSpeculatorTest {
   }
 
   @Test
+  public void aMapThatIsFarBehindAtItsFirstReportIsBackedUp() throws Exception {
+    master.begin().place(HOSTS);
+    reportMaps(15, 0.6, 0.6, 0.35, 0.15);
+    assertEquals(1, master.scan());
+    assertNotNull(master.attempt(master.map(3, 1)));
+  }
+
+  @Test
   public void itScansUnasked() throws Exception {
     master.conf.setInt(MRJobConfig.SPECULATIVE_RETRY_AFTER_NO_SPECULATE, 10);
     master.begin();

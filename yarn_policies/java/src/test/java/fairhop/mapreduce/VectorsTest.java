@@ -19,6 +19,7 @@ import org.junit.Test;
 public class VectorsTest {
   private static final class Case {
     double patience;
+    double interval;
     boolean reduce;
     List<JsonArray> running;
     List<JsonArray> finished;
@@ -33,7 +34,7 @@ public class VectorsTest {
     Case[] cases = new Gson().fromJson(new String(raw, UTF_8), Case[].class);
     assertTrue(cases.length > 0);
     for (int number = 0; number < cases.length; number++) {
-      Late verdict = new Late(stage(cases[number]), cases[number].patience);
+      Late verdict = new Late(stage(cases[number]), cases[number].patience, cases[number].interval);
       List<List<Object>> backups = new ArrayList<>();
       verdict.backups.forEach(each -> backups.add(Arrays.asList(each.of.task, each.left)));
       assertEquals("line " + (number + 2), cases[number].backups, backups);
