@@ -10,7 +10,7 @@ from pathlib import Path
 from yarn_policies.speed import Finished, History, Kind, LiveLate, Report, Running, Stage
 
 PATH = Path(__file__).with_suffix(".json")
-_CASES = 250
+_CASES = 400
 
 
 def _stage(rng):
@@ -39,7 +39,10 @@ def _stage(rng):
         kind,
         [running(task) for task in range(rng.randrange(8))],
         [Finished("job", kind, node(), seconds(), size()) for _ in range(rng.choice([0, 1, 3, 8]))],
-        startups=[rng.choice([0, 2, 6, usual]) for _ in range(rng.randrange(4))],
+        first_reports=[
+            Report(rng.choice([0, 2, 6, usual]), rng.choice([0.05, 0.1, 0.5, 0.5, 0.75, 1]))
+            for _ in range(rng.randrange(4))
+        ],
     )
 
 
@@ -54,7 +57,7 @@ def cases():
             "reduce": stage.kind is Kind.REDUCE,
             "running": [each[1:] for each in stage.running],
             "finished": [each[2:5] for each in stage.finished],
-            "startups": stage.startups,
+            "firstReports": stage.first_reports,
             "backups": [[each.of.task, each.seconds_left] for each in verdict.backups],
             "slow": sorted(verdict.slow_nodes),
         }

@@ -13,6 +13,8 @@ from yarn_policies.speed.history import History, Kind
 from yarn_policies.speed.speculators import Backup, Running, Speculator, Stage, WantedBackup
 
 _SLOW = 1.5  # Times the usual time. Less is ordinary spread.
+# If first reports usually show less, the tasks warm up first, or are too long for haste to pay.
+_TELLING_SCORE = 0.1
 _LEAST_SLOTS = 10  # As in Hadoop. A small job's one slow node can hold more than a tenth of it.
 
 
@@ -28,8 +30,9 @@ class _Forecast(NamedTuple):
     weight: float
     seconds: float  # From its start to its end, over its weight.
     left: float
-    is_whole: bool  # If not, it will take at least so long.
-    at_most: float = 0  # The upper bound of `seconds`, if it comes from a single report.
+    # What it adds to the usual time: `seconds`, or after a single report an upper bound. If there
+    # is none, it will take at least `seconds`.
+    estimate: float | None
 
 
 class _Weights:
@@ -92,20 +95,19 @@ class LiveLate(Speculator):
         """Return the stage's backups, the most urgent first, and its slow nodes."""
         weigh = _Weights(stage).of
         times = [(each.node, each.seconds / weigh(each.size)) for each in stage.finished]
-        forecasts = [self._forecast(each, stage.kind, weigh(each.size)) for each in stage.running]
-        known = [seconds for _, seconds in times] + [f.seconds for f in forecasts if f.is_whole]
+        lag = _lagging_score(stage)
+        forecasts = [self._forecast(r, stage.kind, weigh(r.size), lag) for r in stage.running]
         usual = _median(
-            known or [f.at_most for f in forecasts if f.at_most],
-            at_least=[f.seconds for f in forecasts if not f.is_whole],
+            [seconds for _, seconds in times] + [f.estimate for f in forecasts if f.estimate],
+            at_least=[f.seconds for f in forecasts if not f.estimate],
         )
         if not usual:
             return Verdict([], set())
         silent = [each.seconds for each in stage.running if not each.first]
-        if (startup := _median(stage.startups, at_least=silent)) is not None:
+        startups = [each.seconds for each in stage.first_reports]
+        if (startup := _median(startups, at_least=silent)) is not None:
             forecasts = [f if f.of.first else _delayed(f, usual, startup) for f in forecasts]
-        times += [(f.of.node, f.seconds) for f in forecasts if f.is_whole or f.seconds > usual]
-        if not times:
-            return Verdict([], set())
+        times += [(f.of.node, f.seconds) for f in forecasts if f.estimate or f.seconds > usual]
         slowest_first = sorted((seconds for _, seconds in times), reverse=True)
         limit = max(slowest_first[(len(times) - 1) // 4], _SLOW * usual)
         backups = [
@@ -117,25 +119,32 @@ class LiveLate(Speculator):
         backups.sort(key=lambda backup: -backup.seconds_left)
         return Verdict(backups, _slow_nodes(times, _SLOW * usual))
 
-    def _forecast(self, running: Running, kind: Kind, weight: float) -> _Forecast:
+    def _forecast(self, running: Running, kind: Kind, weight: float, lag: float) -> _Forecast:
         """Forecast the present phase only, as it says nothing of the next one's length."""
         first, score = running.first, running.score
         end = min(math.floor(3 * score) + 1, 3) / 3 if kind is Kind.REDUCE else 1
-        left, is_whole, at_most = 0.0, False, 0.0
+        left, estimate = 0.0, None
         # A report may be on its way. A longer silence lowers the rate.
         unreported = min(running.stalled, self.patience)
         if first and first.score < score < end:
             watched = running.seconds - unreported - first.seconds
             if watched > 0 and watched >= self.patience / 2:
                 left = max(watched * (end - score) / (score - first.score) - unreported, 0)
-                is_whole = end == 1
-        elif first and kind is Kind.MAP and 0 < score < 1 and self._interval >= self.patience / 2:
+                estimate = (running.seconds + left) / weight if end == 1 else None
+        elif first and kind is Kind.MAP and 0 < score < 1:
             # A task first reports between one and two intervals after its first record.
             least = self._interval * (1 - score) / score
-            left, at_most = max(least - unreported, 0), (first.seconds + 2 * least) / weight
+            left = max(least - unreported, 0) if score < lag else 0
+            estimate = max(first.seconds + 2 * least, running.seconds + left) / weight
         # A task that hangs near its end is taken to hang as long again.
         seconds = (running.seconds + left) / weight
-        return _Forecast(running, weight, seconds, max(left, running.stalled), is_whole, at_most)
+        return _Forecast(running, weight, seconds, max(left, running.stalled), estimate)
+
+
+def _lagging_score(stage: Stage) -> float:
+    """Return the score below which a first report is slow, wherever in the interval it began."""
+    usual = _median([each.score for each in stage.first_reports if each.score < 1]) or 0
+    return usual / 2 if usual >= _TELLING_SCORE else 0
 
 
 def _delayed(forecast: _Forecast, usual: float, startup: float) -> _Forecast:

@@ -39,7 +39,7 @@ class Stage(NamedTuple):
     running: Sequence[Running]
     finished: Sequence[Finished] = ()
     waiting: int = 0  # Tasks that have not started.
-    startups: Sequence[float] = ()  # The seconds that attempts took to send their first report.
+    first_reports: Sequence[Report] = ()  # Of its attempts, running or not.
 
 
 class Backup(NamedTuple):

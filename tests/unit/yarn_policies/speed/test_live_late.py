@@ -13,7 +13,9 @@ def done(count, seconds=100, node="ok", size=None):
 
 
 def backed_up(running, finished=(), kind=Kind.MAP, startups=()):
-    stage = Stage("j", kind, running, finished, startups=startups)
+    reports = [Report(seconds, 0) for seconds in startups]
+    reports += [each.first for each in running if each.first and each.first.score]
+    stage = Stage("j", kind, running, finished, first_reports=reports)
     return [each.of.task for each in LATE.backups(stage)]
 
 
@@ -56,10 +58,20 @@ def test_a_first_report_is_enough_if_no_late_start_can_explain_it(finished):
     assert backed_up([*healthy, reported_once("began an interval later", 0.3)], finished) == []
 
 
-def test_a_first_report_after_a_moment_of_work_is_not_judged():
-    stage = Stage("j", Kind.MAP, [reported_once("warming up", 0.001)], done(9))
-    assert LATE.backups(stage)
-    assert LiveLate(History(()), patience=10, interval=0.5).backups(stage) == []
+def test_maps_that_warm_up_until_their_first_report_are_not_judged_by_it():
+    running = [reported_once(n, score) for n, score in enumerate([0.001, 0.02, 0.03, 0.05])]
+    assert backed_up(running, done(9, seconds=40)) == []
+
+
+def test_a_tiny_split_does_not_make_the_first_map_to_report_twice_slow():
+    running = [reported_once(n, 0.06)._replace(seconds=21, stalled=6) for n in range(8)]
+    twice = Running("twice", "n0", 21, 0.09, first=Report(15, 0.06))
+    assert backed_up([*running, twice], done(1, seconds=5)) == []
+
+
+def test_several_maps_that_lag_at_their_first_report_are_all_backed_up():
+    running = [reported_once(n, score) for n, score in enumerate([0.1, 0.12, 0.15] + [0.6] * 9)]
+    assert backed_up(running) == [0, 1, 2]
 
 
 def test_a_start_that_is_overdue_by_half_a_task_is_slowness():

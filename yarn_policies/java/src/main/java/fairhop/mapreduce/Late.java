@@ -17,6 +17,7 @@ import java.util.Set;
  */
 final class Late {
   private static final double SLOW = 1.5;
+  private static final double TELLING_SCORE = 0.1;
 
   /** The tasks that deserve a backup, the most urgent first. */
   final List<Forecast> backups = new ArrayList<>();
@@ -26,6 +27,7 @@ final class Late {
 
   private final double patience;
   private final double interval;
+  private final double laggingScore;
   private final Weights weights;
   private final List<Double> times = new ArrayList<>();
   private final Map<String, Integer> votes = new HashMap<>();
@@ -35,13 +37,13 @@ final class Late {
     double weight;
     double seconds; // From its start to its end, over its weight.
     double left;
-    boolean isWhole; // If not, it will take at least so long.
-    double atMost; // The upper bound of seconds, if it comes from a single report.
+    double estimate; // What it adds to the usual time, or 0 if it will take at least `seconds`.
   }
 
   Late(Stage stage, double patience, double interval) {
     this.patience = patience;
     this.interval = interval;
+    laggingScore = laggingScore(stage);
     weights = new Weights(stage);
     List<Forecast> forecasts = new ArrayList<>();
     List<Double> known = new ArrayList<>();
@@ -50,10 +52,11 @@ final class Late {
     for (Running each : stage.running) {
       Forecast forecast = forecast(each, stage.isReduce);
       forecasts.add(forecast);
-      (forecast.isWhole ? known : atLeast).add(forecast.seconds);
-    }
-    if (known.isEmpty()) {
-      forecasts.stream().filter(each -> each.atMost > 0).forEach(each -> known.add(each.atMost));
+      if (forecast.estimate > 0) {
+        known.add(forecast.estimate);
+      } else {
+        atLeast.add(forecast.seconds);
+      }
     }
     usual = median(known, atLeast);
     if (usual > 0) {
@@ -70,12 +73,9 @@ final class Late {
   private void judge(Stage stage, List<Forecast> forecasts) {
     stage.finished.forEach(each -> count(each.node, seconds(each)));
     for (Forecast each : forecasts) {
-      if (each.isWhole || each.seconds > usual) {
+      if (each.estimate > 0 || each.seconds > usual) {
         count(each.of.node, each.seconds);
       }
-    }
-    if (times.isEmpty()) {
-      return;
     }
     times.sort(Comparator.reverseOrder());
     double limit = Math.max(times.get((times.size() - 1) / 4), SLOW * usual);
@@ -108,25 +108,35 @@ final class Late {
       double watched = running.seconds - unreported - running.first.seconds;
       if (watched > 0 && watched >= patience / 2) {
         left = Math.max(watched * (end - score) / (score - running.first.score) - unreported, 0);
-        made.isWhole = end == 1;
+        made.estimate = end == 1 ? (running.seconds + left) / made.weight : 0;
       }
-    } else if (hasReported && !isReduce && 0 < score && score < 1 && interval >= patience / 2) {
+    } else if (hasReported && !isReduce && 0 < score && score < 1) {
       double least = interval * (1 - score) / score;
-      left = Math.max(least - unreported, 0);
-      made.atMost = (running.first.seconds + 2 * least) / made.weight;
+      left = score < laggingScore ? Math.max(least - unreported, 0) : 0;
+      double most = Math.max(running.first.seconds + 2 * least, running.seconds + left);
+      made.estimate = most / made.weight;
     }
     made.seconds = (running.seconds + left) / made.weight;
     made.left = Math.max(left, running.stalled);
     return made;
   }
 
+  private static double laggingScore(Stage stage) {
+    List<Double> scores = new ArrayList<>();
+    stage.firstReports.stream().filter(each -> each.score < 1).forEach(e -> scores.add(e.score));
+    double score = median(scores);
+    return score >= TELLING_SCORE ? score / 2 : 0;
+  }
+
   private void delaySilent(Stage stage, List<Forecast> forecasts) {
-    if (stage.startups.isEmpty()) {
+    if (stage.firstReports.isEmpty()) {
       return;
     }
     List<Double> silent = new ArrayList<>();
     stage.running.stream().filter(each -> each.first == null).forEach(e -> silent.add(e.seconds));
-    double startup = median(stage.startups, silent);
+    List<Double> startups = new ArrayList<>();
+    stage.firstReports.forEach(each -> startups.add(each.seconds));
+    double startup = median(startups, silent);
     for (Forecast each : forecasts) {
       if (each.of.first == null) {
         each.left = usual + Math.max(each.of.seconds - startup, 0);

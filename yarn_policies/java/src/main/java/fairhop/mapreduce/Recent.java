@@ -1,6 +1,7 @@
 package fairhop.mapreduce;
 
 import fairhop.mapreduce.Stage.Finished;
+import fairhop.mapreduce.Stage.Report;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -9,14 +10,14 @@ final class Recent {
   static final int KEPT = 1000;
 
   private final Deque<Finished> finished = new ArrayDeque<>();
-  private final Deque<Double> startups = new ArrayDeque<>();
+  private final Deque<Report> firstReports = new ArrayDeque<>();
 
   void addFinished(Finished attempt) {
     add(finished, attempt);
   }
 
-  void addStartup(double seconds) {
-    add(startups, seconds);
+  void addFirstReport(Report report) {
+    add(firstReports, report);
   }
 
   /** Returns a stage that has no running attempts yet. */
@@ -24,7 +25,7 @@ final class Recent {
     Stage stage = new Stage();
     stage.isReduce = isReduce;
     stage.finished.addAll(finished);
-    stage.startups.addAll(startups);
+    stage.firstReports.addAll(firstReports);
     return stage;
   }
 

@@ -8,7 +8,7 @@ final class Stage {
   boolean isReduce;
   List<Running> running = new ArrayList<>();
   List<Finished> finished = new ArrayList<>();
-  List<Double> startups = new ArrayList<>();
+  List<Report> firstReports = new ArrayList<>();
 
   /** The oldest live attempt of a task. */
   static final class Running {

@@ -40,8 +40,9 @@ final class TrackedAttempt {
     start = advanced = attempt.getLaunchTime();
   }
 
-  boolean hasReported() {
-    return first != null;
+  /** Returns the first of its present phase, or null. */
+  Report firstReport() {
+    return first;
   }
 
   double seconds(long now) {

@@ -55,10 +55,11 @@ final class TrackedTasks {
   void report(TaskAttemptId id, float progress, long now) {
     TrackedAttempt attempt = live.get(id);
     if (attempt != null) {
-      if (!attempt.hasReported()) {
-        recent(attempt).addStartup(attempt.seconds(now));
-      }
+      boolean isFirst = attempt.firstReport() == null;
       attempt.report(progress, now);
+      if (isFirst) {
+        recent(attempt).addFirstReport(attempt.firstReport());
+      }
     }
   }
 

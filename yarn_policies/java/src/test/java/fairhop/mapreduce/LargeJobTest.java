@@ -53,7 +53,7 @@ public class LargeJobTest {
     List<Stage> stages = backups.tasks.stages(backups.tasks.update(20_000), 20_000);
     assertEquals(RUNNING, stages.get(1).running.size());
     assertEquals(Recent.KEPT, stages.get(1).finished.size());
-    assertEquals(Recent.KEPT, stages.get(1).startups.size());
+    assertEquals(Recent.KEPT, stages.get(1).firstReports.size());
   }
 
   private Task task(TaskAttemptId id, boolean isRunning) {

@@ -23,7 +23,7 @@ public class VectorsTest {
     boolean reduce;
     List<JsonArray> running;
     List<JsonArray> finished;
-    List<Double> startups;
+    List<JsonArray> firstReports;
     List<List<Double>> backups;
     Set<String> slow;
   }
@@ -45,7 +45,7 @@ public class VectorsTest {
   private static Stage stage(Case given) {
     Stage stage = new Stage();
     stage.isReduce = given.reduce;
-    stage.startups = given.startups;
+    given.firstReports.forEach(row -> stage.firstReports.add(report(row)));
     for (JsonArray row : given.finished) {
       stage.finished.add(new Stage.Finished(row.get(0).getAsString(), at(row, 1), at(row, 2)));
     }
@@ -58,13 +58,16 @@ public class VectorsTest {
       each.size = at(row, 3);
       each.hasBackup = row.get(4).getAsBoolean();
       if (!row.get(5).isJsonNull()) {
-        JsonArray first = row.get(5).getAsJsonArray();
-        each.first = new Stage.Report(at(first, 0), at(first, 1));
+        each.first = report(row.get(5).getAsJsonArray());
       }
       each.stalled = at(row, 6);
       stage.running.add(each);
     }
     return stage;
+  }
+
+  private static Stage.Report report(JsonArray row) {
+    return new Stage.Report(at(row, 0), at(row, 1));
   }
 
   private static double at(JsonArray row, int column) {
