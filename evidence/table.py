@@ -45,7 +45,7 @@ class Row:
             return "", ""
         measured, error = self.measured, self.predicted - self.measured.value
         if isinstance(measured, Share) or measured.spec.endswith("%"):
-            return f"{self.predicted:.0%}", f"{100 * error:+.0f} points"
+            return f"{self.predicted:.0%}", f"{round(100 * error):+} points"
         shown = msgspec.structs.replace(measured, value=self.predicted, margin=None, spec=",.3g")
         if self.predicted >= 1000:
             shown = msgspec.structs.replace(shown, spec=",.0f")
