@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks.large_cloud import LargeCloud
-from benchmarks.location import topology
+from benchmarks.location import host_names, topology
 from benchmarks.measure import FAIRHOP, Ratio, fastest
 from fairhop import snapshot
 from fairhop.conf import settings
@@ -48,7 +48,7 @@ def python(script, *arguments):
 def prepare(folder, hosts, with_resources=False):
     """Save a cloud's snapshot. Return the command that audits it, and the API call counts."""
     folder.mkdir()
-    (folder / "topology.yaml").write_text(topology(hosts))
+    (folder / "topology.yaml").write_text(topology(host_names(hosts)))
     conf = folder / "fairhop.conf"
     conf.write_text(f"[fairhop]\napi_hosts = controller\ntopology_file = {folder}/topology.yaml\n")
     large = LargeCloud(hosts)

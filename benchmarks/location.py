@@ -60,13 +60,17 @@ def timings(count: int, most: float | None) -> Iterator[Ratio]:
         def _weigh_object(self, host_state, weight_properties):
             return 0
 
+    ready = {name: number // HOSTS_PER_RACK % 7 for number, name in enumerate(host_names(count))}
+
     class ReadingWeigher(NothingWeigher):
+        """The least that any such weigher does. Unequal weights also give Nova more to sort."""
+
         def weigh_objects(self, weighed_obj_list: list[Any], weight_properties: Any) -> list[int]:
             names, found = [], []
             for each in weighed_obj_list:
                 names.append(each.obj.host)
                 found += each.obj.aggregates
-            return [0] * len(names)
+            return list(map(ready.__getitem__, names))
 
     handler, ours = weights.HostWeightHandler(), LocationWeigher()
     new_hosts = functools.partial(hosts_in_aggregates, count)
@@ -83,8 +87,9 @@ def timings(count: int, most: float | None) -> Iterator[Ratio]:
     location, nothing, reading = fastest(*three, repeats=repeats, given=new_hosts)
     what = f"LocationWeigher / a weigher that does nothing, {count:,} hosts"
     detail = f"{location * 1e3:.1f} ms / {nothing * 1e3:.1f} ms"
-    detail += f"; only reading each host's name and aggregates is {reading / nothing:.2f}"
     yield Ratio(what, location / nothing, most, detail)
+    floor = "Its floor: reading each host's name and aggregates, and a ready weight"
+    yield Ratio(floor, reading / nothing, None, f"{reading * 1e3:.1f} ms")
 
     stock = [each() for each in weights.all_weighers()]
     both = (weighing([ours], [1, 2, 3]), weighing(stock, [0] * 3))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.large_cloud import LargeCloud
-from benchmarks.location import HOSTS_PER_RACK, RACKS_PER_REGION, topology
+from benchmarks.location import HOSTS_PER_RACK, RACKS_PER_REGION, host_names, topology
 from benchmarks.measure import FAIRHOP, Ratio, fastest
 from fairhop import snapshot
 from fairhop.conf import settings
@@ -56,7 +56,7 @@ def prepare(folder, hosts):
     offender = list(large.cloud.projects)[20]
     rule = Rule(offender, Mode.QUARANTINE, Size("1%"), (), True)
     (folder / "rules.json").write_bytes(file.dumps(Policy("s" * 32, (rule,))))
-    (folder / "topology.yaml").write_text(topology(hosts))
+    (folder / "topology.yaml").write_text(topology(host_names(hosts)))
     conf = (
         f"[fairhop]\napi_hosts = controller\ntopology_file = {folder}/topology.yaml\n"
         f"containment_file = {folder}/rules.json\n"

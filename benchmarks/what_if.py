@@ -7,7 +7,7 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from benchmarks.large_cloud import FLAVORS
-from benchmarks.location import HOSTS_PER_RACK, topology
+from benchmarks.location import HOSTS_PER_RACK, host_names, topology
 from benchmarks.measure import Ratio
 from fairhop.conf import settings
 from fairhop.policy.trust import Trial
@@ -87,7 +87,7 @@ def run():
     site = site_with_history()
     with tempfile.TemporaryDirectory() as folder:
         network, conf = Path(folder, "topology.yaml"), Path(folder, "nova.conf")
-        network.write_text(topology(HOSTS))
+        network.write_text(topology(host_names(HOSTS)))
         conf.write_text(ALL_PLUGINS)
         yield measure(site, "a rack lost", topology=network, lose=("rack-1",))
         changes = {"nova_conf": (conf,), "quarantine": ("project-7",)}

@@ -35,7 +35,7 @@ def test_it_starts_beside_the_command_whose_exit_code_is_the_containers(tmp_path
     java.chmod(0o755)
     os.mkfifo(tmp_path / "started")
     command = Application.of_command('read <started; echo "$FAIRHOP_COPY"; exit 7')
-    spec = command.with_heartbeat("$HADOOP/a b/*").copy("id", 3)["am-container-spec"]
+    spec = command.with_heartbeat("$HADOOP/a b/*").copy("id", 3, "id")["am-container-spec"]
     # As ContainerLaunch writes launch_container.sh.
     exports = "".join(f'export {e["key"]}="{e["value"]}"\n' for e in spec["environment"]["entry"])
     line = spec["commands"]["command"].replace("<LOG_DIR>", str(tmp_path))
