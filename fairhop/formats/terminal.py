@@ -7,7 +7,7 @@ from typing import Literal
 
 from fairhop.formats.words import printable, split_code
 
-_LONGEST_WORD = 40
+_LONGEST_WORD = 64  # Linux's limit for a host's name.
 _NO_BREAK = "\0"  # Stands for a space that must not be broken. No printable text contains it.
 
 

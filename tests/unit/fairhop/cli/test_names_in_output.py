@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from fairhop import snapshot
 from fairhop.formats import shell, words
-from fairhop.formats.terminal import paragraph
+from fairhop.formats.terminal import paragraph, table
 from fairhop.policy.distance import Kind
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Node, NodeKind, Site, Tenant, Workload
 from fairhop.topology import place_names
@@ -160,3 +160,8 @@ def test_a_rack_may_be_named_in_any_script(name, is_valid):
 def test_the_schedulers_warnings_have_escapes(caplog):
     LogOnce(logging.getLogger("test")).warning("No place %s", "a\n\x1b")
     assert caplog.messages == [r"No place a\n\x1b"]
+
+
+def test_a_crowded_table_keeps_a_long_host_name_whole():
+    host = "overcloud-novacompute-112.internalapi.cloud.example.org"
+    assert host in table(["Host", *["Utilisation"] * 9], [[host, *["0.5"] * 9]])
