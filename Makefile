@@ -93,9 +93,9 @@ lint: $(VENV)/.lint
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/shellcheck -x .ci/run devstack/settings $$(git ls-files '*.sh')
 
-bench: $(VENV)/.base
+bench: $(VENV)/.lab
 	$(INSTALL) python-openstackclient playwright
-	tests/live/install-packages.sh browser
+	tests/live/install-packages.sh lab browser
 	$(BIN)/python -m benchmarks $(ONLY)
 
 evidence: $(VENV)/.lab lab-down
