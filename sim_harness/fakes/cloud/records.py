@@ -80,7 +80,7 @@ class Event:
     finished: datetime | None
     result: str | None
     details: str | None = None
-    host: str | None = None
+    host: str = "controller"  # Where it ran. Nova records that for a conductor's events too.
 
 
 @dataclass

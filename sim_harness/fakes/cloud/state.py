@@ -174,7 +174,6 @@ class FakeCloud:
         self.allocate(server.id, project.id, host.provider, resources)
         host.guests.add(server.id)
         self.record(server, "create", "compute__do_build_and_run_instance")
-        server.actions[0].events[0].host = host.name
         return server
 
     def record(
@@ -184,7 +183,7 @@ class FakeCloud:
         user, project = by or (server.user, server.project)
         action = Action(name, f"req-{self.new_id()}", self.now, user, project)
         if event:
-            action.events.append(Event(event, self.now, self.now, "Success"))
+            action.events.append(self._event(server, event, "Success"))
         server.actions.insert(0, action)
         self.last_action = action
         server.updated = self.now
@@ -255,7 +254,7 @@ class FakeCloud:
             server.task_state = "deleting"
             action = self.record(server, "delete", by=by)
             if not lost and not self.loses_message():
-                action.events.append(Event("compute_terminate_instance", self.now, None, None))
+                action.events.append(self._event(server, "compute_terminate_instance"))
                 self._destroy(server, host)
 
     def soft_delete(self, server: Server) -> None:
@@ -274,7 +273,7 @@ class FakeCloud:
     def crash_during_delete(self, server: Server) -> None:
         """Crash nova-compute during a delete, which it then fails to finish on its restart."""
         self.delete(server, lost=True)
-        self._abandoned.append(Event("compute_terminate_instance", self.now, None, None))
+        self._abandoned.append(self._event(server, "compute_terminate_instance"))
         server.actions[0].events.append(self._abandoned[-1])
         self.advance(600)
         self.set_error(server)
@@ -353,6 +352,12 @@ class FakeCloud:
         self._free_if_possible(server.id)
         if self.releases_resources:
             self.resources.release(server)
+
+    def _event(self, server: Server, name: str, result: str | None = None) -> Event:
+        event = Event(name, self.now, self.now if result else None, result)
+        if server.host and name.startswith("compute_"):
+            event.host = server.host.name
+        return event
 
     def _free_if_possible(self, consumer: str, *, by_put: bool = False) -> None:
         if self.reaches_placement:
