@@ -43,6 +43,9 @@ mon data avail crit = 0
 mgr initial modules = ""
 osd objectstore = memstore
 memstore device bytes = {OSD_GB * 2**30}
+# With more threads, memstore's count of used bytes can lose a write, fall below 0 and read as full.
+osd op num shards = 1
+osd op num threads per shard = 1
 osd pool default size = 1
 osd pool default pg autoscale mode = off
 
