@@ -46,8 +46,12 @@ def test_nothing_leads_out_of_the_lab(cloud_lab):
 
 
 def arrives_at(host, scene):
+    tap = f"tap{scene.port['id'][:11]}"
+    # Open vSwitch in user space makes a new tap promiscuous by writing all its flags. If os-vif
+    # sets the tap up between that read and write, it ends down.
+    hypervisors.run(host, "ip", "link", "set", tap, "up")
     listen = hypervisors.inside(host, layout.BIN / "python", "-c", LISTEN, namespaces=["--net"])
-    with subprocess.Popen([*listen, f"tap{scene.port['id'][:11]}"], stdout=subprocess.PIPE) as card:
+    with subprocess.Popen([*listen, tap], stdout=subprocess.PIPE) as card:
 
         def heard():
             outside = (layout.BIN / "python", "-c", SEND, scene.floating["floating_ip_address"])
