@@ -1,6 +1,7 @@
 package fairhop.mapreduce;
 
 import fairhop.yarn.LogText;
+import fairhop.yarn.SettingNames;
 import java.math.BigDecimal;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -10,8 +11,6 @@ import org.slf4j.LoggerFactory;
 
 /** The job's settings. A bad value is logged, and its default used. */
 final class Settings {
-  static final String PATIENCE = "fairhop.speculator.patience-seconds";
-  static final String MOVES = "fairhop.speculator.max-moves";
   private static final double LEAST_PATIENCE = 10;
   private static final double MAX = Integer.MAX_VALUE;
   private static final Logger LOG = LoggerFactory.getLogger(LateSpeculator.class);
@@ -28,12 +27,13 @@ final class Settings {
 
   Settings(Configuration conf) {
     this.conf = conf;
+    SettingNames.logUnknown(conf, LOG);
     scanMillis = (long) number(MRJobConfig.SPECULATIVE_RETRY_AFTER_NO_SPECULATE, 1000, 1, MAX);
     // Unless told otherwise, a task reports every hundredth of its timeout.
     double timeout = number(MRJobConfig.TASK_TIMEOUT, 600_000, -MAX, Long.MAX_VALUE);
     interval = number("mapreduce.task.progress-report.interval", timeout / 100, 0, MAX) / 1000;
-    patience = number(PATIENCE, Math.max(2 * interval, LEAST_PATIENCE), 1, MAX);
-    maxMoves = (int) number(MOVES, 3, 0, 100);
+    patience = number(SettingNames.PATIENCE, Math.max(2 * interval, LEAST_PATIENCE), 1, MAX);
+    maxMoves = (int) number(SettingNames.MOVES, 3, 0, 100);
     leastBackups = number(MRJobConfig.SPECULATIVE_MINIMUM_ALLOWED_TASKS, 10, 0, MAX);
     shareOfRunning = number(MRJobConfig.SPECULATIVECAP_RUNNING_TASKS, 0.1, 0, 1);
     shareOfAll = number(MRJobConfig.SPECULATIVECAP_TOTAL_TASKS, 0.01, 0, 1);

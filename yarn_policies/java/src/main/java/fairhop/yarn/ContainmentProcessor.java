@@ -62,7 +62,8 @@ public final class ContainmentProcessor implements ApplicationMasterServiceProce
     try {
       context = (RMContext) given;
       Configuration conf = context.getYarnConfiguration();
-      String path = conf.getTrimmed(RulesFile.PROPERTY, "");
+      SettingNames.logUnknown(conf, LOG);
+      String path = conf.getTrimmed(SettingNames.FILE, "");
       // Reuse the previous processor's file if possible, since it has the last good rules.
       file = status.file.path.equals(path) ? status.file : new RulesFile(path);
       layouts = new LayoutTracker(context, new RegistrationWait(conf), status);

@@ -10,7 +10,6 @@ import org.slf4j.LoggerFactory;
  * all have, a quarantine would be drawn from whichever came first.
  */
 final class RegistrationWait {
-  static final String PROPERTY = "fairhop.containment.settle-seconds";
   private static final int DEFAULT_SECONDS = 30;
   private static final int MAX_PERIODS = 10; // A cluster that keeps growing must settle too.
   private static final Logger LOG = LoggerFactory.getLogger(ContainmentProcessor.class);
@@ -22,11 +21,11 @@ final class RegistrationWait {
   private boolean settled;
 
   RegistrationWait(Configuration conf) {
-    String text = conf.getTrimmed(PROPERTY, String.valueOf(DEFAULT_SECONDS));
+    String text = conf.getTrimmed(SettingNames.SETTLE, String.valueOf(DEFAULT_SECONDS));
     boolean valid = text.matches("[0-9]{1,5}");
     if (!valid) {
       LOG.error("fairhop: {} is {}, which is no number of seconds. Using {}.",
-          PROPERTY, LogText.quoted(text), DEFAULT_SECONDS);
+          SettingNames.SETTLE, LogText.quoted(text), DEFAULT_SECONDS);
     }
     quiet = TimeUnit.SECONDS.toNanos(valid ? Integer.parseInt(text) : DEFAULT_SECONDS);
   }

@@ -12,7 +12,6 @@ import org.slf4j.LoggerFactory;
 
 /** Follows the containment file, and keeps its last good rules. */
 final class RulesFile {
-  static final String PROPERTY = "fairhop.containment.file";
   private static final int MAX_MIB = 4;
   private static final Logger LOG = LoggerFactory.getLogger(ContainmentProcessor.class);
 
@@ -77,7 +76,7 @@ final class RulesFile {
   private byte[] bytes() throws IOException, BadFileException {
     Path file = Paths.get(path);
     if (!file.isAbsolute()) {
-      throw new BadFileException(PROPERTY + " in yarn-site.xml must be an absolute path");
+      throw new BadFileException(SettingNames.FILE + " in yarn-site.xml must be an absolute path");
     }
     BasicFileAttributes about = Files.readAttributes(file, BasicFileAttributes.class);
     if (!about.isRegularFile()) { // Reading a pipe might never end.

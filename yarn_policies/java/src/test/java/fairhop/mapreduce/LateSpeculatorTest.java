@@ -4,6 +4,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNotNull;
 
 import fairhop.yarn.Log;
+import fairhop.yarn.SettingNames;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.v2.api.records.JobState;
 import org.apache.hadoop.mapreduce.v2.api.records.TaskAttemptId;
@@ -325,14 +326,24 @@ public class LateSpeculatorTest {
 
   @Test
   public void badSettingsAreLoggedAndTheDefaultsUsed() throws Exception {
-    master.conf.set(Settings.PATIENCE, "1 minute");
-    master.conf.set(Settings.MOVES, "-1");
+    master.conf.set(SettingNames.PATIENCE, "1 minute");
+    master.conf.set(SettingNames.MOVES, "-1");
     master.conf.set(MRJobConfig.SPECULATIVECAP_RUNNING_TASKS, "NaN");
     master.begin();
     runWithSlowMap();
     assertEquals(1, master.scan());
     assertEquals(1, log.count("is '1 minute', which is no number from 1 to 2147483647. Using 12."));
     assertEquals(3, log.count("which is no number"));
+  }
+
+  @Test
+  public void aMisspeltSettingIsLogged() throws Exception {
+    master.conf.set("fairhop.speculator.max-move", "0");
+    master.conf.set(SettingNames.MOVES, "1");
+    master.conf.set("fairhop.containment.file", "/from/yarn-site.json");
+    master.begin();
+    assertEquals(1, log.count("'fairhop.speculator.max-move' is not a setting"));
+    assertEquals(1, log.count("is not a setting"));
   }
 
   @Test

@@ -87,8 +87,8 @@ final class Cluster {
     conf.set("yarn.scheduler.capacity.root.default.capacity", "100");
     conf.set("yarn.scheduler.capacity.maximum-am-resource-percent", "1");
     conf.set("yarn.scheduler.fair.user-as-default-queue", "false");
-    conf.set(RulesFile.PROPERTY, file.toString());
-    conf.set(RegistrationWait.PROPERTY, "0");
+    conf.set(SettingNames.FILE, file.toString());
+    conf.set(SettingNames.SETTLE, "0");
     for (int index = 0; index < settings.length; index += 2) {
       conf.set(settings[index], settings[index + 1]);
     }

@@ -287,13 +287,20 @@ public class ProcessorTest {
 
   @Test
   public void aQuarantinedUserWaitsForTheNodesToRegisterAndOthersDoNot() throws Exception {
-    start(RegistrationWait.PROPERTY, "3600");
+    start(SettingNames.SETTLE, "3600");
     cluster.rules(ON_A, "{'tenant': '*', 'mode': 'cap', 'nodes': '100%', 'enforce': true}");
     call();
     assertEquals("[a, b, c]", blacklist());
     master = cluster.start("alice", "b", false);
     call();
     assertEquals("[a]", blacklist());
+  }
+
+  @Test
+  public void aMisspeltSettingIsLogged() throws Exception {
+    start("fairhop.containment.settle", "5");
+    assertTrue(log.count("'fairhop.containment.settle' is not a setting") > 0);
+    assertEquals(log.count("'fairhop.containment.settle'"), log.count("is not a setting"));
   }
 
   @Test

@@ -40,7 +40,7 @@ public class RegistrationWaitTest {
 
   private static RegistrationWait registration(String seconds) {
     Configuration conf = new Configuration(false);
-    conf.set(RegistrationWait.PROPERTY, seconds);
+    conf.set(SettingNames.SETTLE, seconds);
     return new RegistrationWait(conf);
   }
 }
