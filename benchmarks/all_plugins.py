@@ -20,7 +20,7 @@ from benchmarks.location import host_names, hosts_in_aggregates, topology
 from benchmarks.measure import Ratio
 from fairhop import facts
 from fairhop.containment import file
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Size
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule, Size
 from nova_filters.facts import POOLS, SHARES, TRUST, PoolFacts, TrustFacts
 from nova_filters.filters import all_filters
 from nova_filters.filters.operation import Operation

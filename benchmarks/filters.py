@@ -15,7 +15,7 @@ from unittest import mock
 from benchmarks.measure import Ratio, fastest
 from fairhop import facts
 from fairhop.containment import file
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Size
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule, Size
 from nova_filters.facts import POOLS, SHARES, PoolFacts, ProjectShare, ShareFacts
 from nova_filters.filters.operation import Operation
 from nova_filters.offline import nova_scheduler

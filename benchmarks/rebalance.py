@@ -12,7 +12,7 @@ from benchmarks.measure import FAIRHOP, Ratio, fastest
 from fairhop import snapshot
 from fairhop.conf import settings
 from fairhop.containment import file
-from fairhop.policy.shards import Mode, Policy, Rule, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
 from fairhop.policy.trust import Fault, Trial
 from nova_filters.rebalance import plan as plan_file
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from fairhop.conf import settings
 from fairhop.containment import file
-from fairhop.policy.shards import Mode, Policy, Rule, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
 from fairhop.snapshot import Snapshot
 from sim_harness.fakes.cloud import FakeCloud
 from sim_harness.fakes.cluster import FakeTransport

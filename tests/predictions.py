@@ -7,7 +7,7 @@ from datetime import datetime, timezone
 from fairhop import facts
 from fairhop.conf import settings
 from fairhop.containment import file
-from fairhop.policy.shards import Mode, Policy, Rule, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
 from fairhop.publish import publish
 from nova_filters.facts import POOLS
 from sim_harness.what_if.cloud import CloudSimulator

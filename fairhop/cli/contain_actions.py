@@ -14,7 +14,7 @@ from fairhop.containment import editing, journal, sites, status
 from fairhop.containment.file import RulesFile
 from fairhop.errors import FairhopError, UsageError
 from fairhop.formats.words import did_you_mean, quoted
-from fairhop.policy.shards import DEFAULT_SIZE, EVERYONE, Mode, Policy, Rule, Size
+from fairhop.policy.rules import DEFAULT_SIZE, EVERYONE, Mode, Policy, Rule, Size
 from fairhop.snapshot import Site
 from fairhop.snapshot.source import Confirmation
 

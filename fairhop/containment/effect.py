@@ -7,7 +7,8 @@ import msgspec
 from fairhop.containment.holding import NodeHolding
 from fairhop.containment.layout import Mask, PoolLayout
 from fairhop.containment.sites import SchedulerSite
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Shards
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule
+from fairhop.policy.shards import Shards
 from fairhop.snapshot import Amounts
 
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from fairhop.audit import Evidence
 from fairhop.containment.holding import NodeHolding
 from fairhop.containment.pools import Pools
-from fairhop.policy.shards import Policy, Shards
+from fairhop.policy.rules import Policy
+from fairhop.policy.shards import Shards
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Amounts
 
 Mask = NDArray[np.bool_]

@@ -35,13 +35,18 @@ def chance_of_any(chances: Iterable[float]) -> float:
     return 1 - math.prod(1 - chance for chance in chances)
 
 
+def reaches(chance: float, target: float) -> bool:
+    """Return whether a chance is at least the target, but for rounding."""
+    return chance >= target - _EPSILON
+
+
 def take_in_order(offered: Iterable[tuple[str, float]], target: float, limit: int) -> ReplicaChoice:
     """Take hosts as a scheduler offers them, with their chances, until they reach `target`."""
     hosts, all_fail = [], 1.0
     for host, chance in itertools.islice(offered, limit):
         hosts.append(host)
         all_fail *= 1 - chance
-        if 1 - all_fail >= target - _EPSILON:
+        if reaches(1 - all_fail, target):
             return ReplicaChoice(tuple(hosts), 1 - all_fail, is_enough=True)
     return ReplicaChoice(tuple(hosts), 1 - all_fail, is_enough=False)
 
@@ -62,13 +67,13 @@ def plan(chances: Mapping[str, float], target: float, limit: int) -> ReplicaChoi
         return chance_of_any(chances[host] for host in hosts)
 
     sizes = range(1, len(surest) + 1)
-    copies = next((n for n in sizes if chance(surest[:n]) >= target - _EPSILON), None)
+    copies = next((n for n in sizes if reaches(chance(surest[:n]), target)), None)
     if copies is None:
         return ReplicaChoice(tuple(surest), chance(surest), is_enough=False)
     chosen: list[str] = []
     for host in (host for host in chances if chances[host] > 0):
         rest = [h for h in surest if h != host and h not in chosen][: copies - len(chosen) - 1]
-        if chance([*chosen, host, *rest]) >= target - _EPSILON:
+        if reaches(chance([*chosen, host, *rest]), target):
             chosen.append(host)
             if len(chosen) == copies:
                 break

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from fairhop.policy.rules import DEFAULT_SIZE, EVERYONE, Mode, Policy, Rule, Size
 
+# The manual shows the rules under this module too.
 __all__ = ["DEFAULT_SIZE", "EVERYONE", "Mode", "Policy", "Rule", "Shards", "Size"]
 
 _Mask = NDArray[np.bool_]

@@ -15,7 +15,6 @@ from fairhop.snapshot import Amounts
 from fairhop.trust.scores import HostTrust, SiteTrust
 
 _ORDERS = 10_000  # The most orders of hosts that an expected chance is the mean of.
-_EPSILON = 1e-12
 _Offer = tuple[str, float]  # A host, and a copy's chance on it.
 
 
@@ -95,7 +94,7 @@ def plan(site: SiteTrust, goal: ReplicationGoal, *, can_choose: bool = True) -> 
         copies=len(chosen.hosts),
         expected_copies=expected_copies,
         chance=chance,
-        reaches_target=chance >= goal.target - _EPSILON,
+        reaches_target=replication.reaches(chance, goal.target),
         replicas=[Replica(host, hosts[host].trust, every[host]) for host in chosen.hosts],
         candidates=len(candidates),
         has_room=bool(with_room),

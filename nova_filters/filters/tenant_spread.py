@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from fairhop.containment import file
 from fairhop.errors import FairhopError
-from fairhop.policy.shards import Policy, Shards
+from fairhop.policy.rules import Policy
+from fairhop.policy.shards import Shards
 from nova_filters.facts import POOLS, PoolFacts
 from nova_filters.filters.base import Decision, PolicyFilter
 from nova_filters.scheduler import nova_db

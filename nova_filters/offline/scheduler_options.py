@@ -13,7 +13,7 @@ from oslo_config import cfg
 
 from fairhop.conf.settings import Settings, check_names
 from fairhop.errors import FairhopError
-from fairhop.policy.shards import Policy
+from fairhop.policy.rules import Policy
 from nova_filters.conf.nova_conf import OUR_FILTERS, NovaConf
 from nova_filters.conf.options import SCHEDULER_OPTIONS
 from nova_filters.offline import nova_scheduler

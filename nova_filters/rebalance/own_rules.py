@@ -15,7 +15,8 @@ from fairhop.audit import Evidence
 from fairhop.conf.settings import Settings
 from fairhop.containment.compliance import read_rules
 from fairhop.errors import Undecided
-from fairhop.policy.shards import Mode, Policy, Rule, Shards, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
+from fairhop.policy.shards import Shards
 from fairhop.snapshot import NODES, Status
 from nova_filters.analysis.containment import CloudPools
 from nova_filters.rebalance.hosts import Hosts, Mask

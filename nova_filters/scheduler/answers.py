@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any, Protocol, TypeVar
 
 from fairhop.facts import FactKey
-from fairhop.policy.shards import Policy
+from fairhop.policy.rules import Policy
 from nova_filters.scheduler.locator import Volumes
 
 _T = TypeVar("_T")

@@ -12,7 +12,7 @@ from fairhop.audit import Step
 from fairhop.errors import FairhopError
 from fairhop.formats.shell import option
 from fairhop.formats.words import code, count
-from fairhop.policy.shards import Mode
+from fairhop.policy.rules import Mode
 from nova_filters.analysis.client_steps import openstack
 from nova_filters.facts import TRUST
 from nova_filters.rebalance.data import Distances

@@ -8,7 +8,8 @@ import pytest
 
 from fairhop import facts
 from fairhop.containment import file
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Shards, Size
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule, Size
+from fairhop.policy.shards import Shards
 from nova_filters.facts import POOLS
 from tests.live.cloud_lab import layout
 from tests.live.cloud_lab.client import HOST, Client

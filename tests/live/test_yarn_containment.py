@@ -7,7 +7,8 @@ import pytest
 
 from fairhop.containment import file
 from fairhop.formats import files
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Shards, Size
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule, Size
+from fairhop.policy.shards import Shards
 from tests.live.yarn_lab import lab, layout
 from tests.live.yarn_lab.client import Client, node_containers
 from tests.live.yarn_lab.config import WITH_JAR, Setup

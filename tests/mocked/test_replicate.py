@@ -380,6 +380,16 @@ def test_trust_learns_from_am_attempts_and_a_users_error_blames_no_node(manager,
     assert sum("9_0005/appattempts" in url for _, url in manager.calls()) == 1
 
 
+def test_the_attempts_of_a_copy_are_read_once(manager, fairhop):
+    tags = "fairhop-replica,fairhop-run:application_9_0001"
+    copy = ended(1, 0, attempt=2, diagnostics=EXITED.format(2, 1), applicationTags=tags)
+    manager.mock.get(re.compile("finishedTimeBegin"), json={"apps": {"app": [copy]}})
+    manager.answer("/apps/application_9_0001/appattempts", json={"appAttempts": {"appAttempt": []}})
+    for _ in range(2):
+        fairhop("trust", "--yarn", manager.url, "--yarn-user", ADMIN)
+    assert sum("9_0001/appattempts" in url for _, url in manager.calls()) == 1
+
+
 def test_only_a_command_is_given_a_heartbeat(manager, replicate, write):
     manager.codes[1] = 0
     own = write("app.json", json.dumps({"am-container-spec": {"commands": {"command": "master"}}}))

@@ -10,7 +10,8 @@ from nova.scheduler import utils
 
 from fairhop import facts
 from fairhop.containment import file
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Shards, Size
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule, Size
+from fairhop.policy.shards import Shards
 from nova_filters.facts import POOLS, PoolFacts
 from nova_filters.filters import operation
 from tests.nova import base

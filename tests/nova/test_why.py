@@ -6,7 +6,7 @@ from typing import ClassVar
 from fairhop import facts
 from fairhop.conf import settings
 from fairhop.containment import file
-from fairhop.policy.shards import Mode, Policy, Rule, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
 from nova_filters.facts import POOLS, SHARES, TRUST, PoolFacts, ProjectShare, ShareFacts, TrustFacts
 from tests.nova.base import Cloud, NovaTestCase
 from tests.server_answers import ask, commands, holders, least_change

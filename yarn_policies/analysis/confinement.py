@@ -12,7 +12,8 @@ from fairhop.conf.settings import Settings
 from fairhop.containment.compliance import read_rules
 from fairhop.containment.reach import TenantReach
 from fairhop.formats.words import quoted
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Shards
+from fairhop.policy.rules import EVERYONE, Mode, Policy
+from fairhop.policy.shards import Shards
 from fairhop.snapshot import CPU, NODES, Status
 from yarn_policies.analysis.containment import ClusterPools, is_in_force
 from yarn_policies.queues import DEFAULT_PARTITION

@@ -12,7 +12,8 @@ from fairhop.conf.settings import Settings
 from fairhop.containment.compliance import Compliance
 from fairhop.containment.holding import NodeHolding
 from fairhop.formats.words import code, count, quoted, some
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Shards
+from fairhop.policy.rules import EVERYONE, Mode, Policy
+from fairhop.policy.shards import Shards
 from fairhop.snapshot import NODES
 from yarn_policies.analysis.cluster import cluster_subject
 from yarn_policies.analysis.confinement import MAKE_RULES_KNOWN

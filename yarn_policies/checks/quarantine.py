@@ -10,7 +10,7 @@ from fairhop.conf.settings import Settings
 from fairhop.containment.advice import ALREADY_QUARANTINED, quarantine_steps
 from fairhop.formats.units import sum_amounts
 from fairhop.formats.words import code, count
-from fairhop.policy.shards import Size
+from fairhop.policy.rules import Size
 from yarn_policies import partition_recipe
 from yarn_policies.analysis.cluster import host_of, manager_properties
 from yarn_policies.analysis.steps import CAPACITY_FILE, YARN_SITE, ClusterSteps, format_properties

@@ -10,7 +10,7 @@ from fairhop.containment.compliance import read_rules
 from fairhop.formats.units import format_amounts, resource_label, sum_amounts
 from fairhop.formats.words import count, some
 from fairhop.policy.drf import dominant_share
-from fairhop.policy.shards import Policy
+from fairhop.policy.rules import Policy
 from fairhop.snapshot import MEMORY, NODES, Amounts
 from yarn_policies.analysis.cluster import host_of
 from yarn_policies.checks.containment import lift_steps

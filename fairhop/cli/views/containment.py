@@ -7,7 +7,7 @@ from fairhop.containment.status import ContainmentStatus, RuleSummary
 from fairhop.formats.terminal import paragraph, table
 from fairhop.formats.units import format_amounts
 from fairhop.formats.words import count, percent, some
-from fairhop.policy.shards import EVERYONE, Mode, Rule
+from fairhop.policy.rules import EVERYONE, Mode, Rule
 
 _MOST_RULES = 100
 _MOST_TENANTS = 20

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 
-from fairhop.policy.shards import Size
+from fairhop.policy.rules import Size
 from sim_harness.experiment import Claim
 from sim_harness.experiments.containment.costs import CLUSTER, Costs
 from sim_harness.experiments.containment.defences import LATE, NO_DEFENCE, Defence, Kind

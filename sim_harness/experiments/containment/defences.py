@@ -4,7 +4,8 @@ import enum
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Shards, Size
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule, Size
+from fairhop.policy.shards import Shards
 from sim_harness.experiments.containment.late import with_late
 from sim_harness.models.mapreduce import Job
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from fairhop.policy.shards import Size
+from fairhop.policy.rules import Size
 from sim_harness.experiments.yarn_dos.scenarios import Parameters as DosParameters
 
 FITTED = DosParameters()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from fairhop.policy.shards import Mode, Policy, Rule, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
 
 RACKS = ("rack-0", "rack-1", "rack-2", "rack-3")
 LARGEST, *OTHERS = PROJECTS = ("largest", "second", "third", "fourth")

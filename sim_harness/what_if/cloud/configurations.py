@@ -13,7 +13,7 @@ from fairhop.containment import editing
 from fairhop.errors import FairhopError
 from fairhop.formats.words import first_few
 from fairhop.policy.distance import Kind, Network
-from fairhop.policy.shards import DEFAULT_SIZE, Mode, Policy, Rule
+from fairhop.policy.rules import DEFAULT_SIZE, Mode, Policy, Rule
 from nova_filters.conf.options import SCHEDULER_OPTIONS
 from nova_filters.offline.scheduler_options import SchedulerConf
 from sim_harness.what_if.simulator import Question

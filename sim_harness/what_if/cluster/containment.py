@@ -9,7 +9,7 @@ from fairhop.conf.settings import Settings
 from fairhop.containment.compliance import read_rules
 from fairhop.containment.pools import Pools
 from fairhop.containment.reach import TenantReach
-from fairhop.policy.shards import DEFAULT_SIZE, Mode, Policy, Rule
+from fairhop.policy.rules import DEFAULT_SIZE, Mode, Policy, Rule
 from fairhop.snapshot import Site
 from yarn_policies.allocation import NodeSpec, Reach
 from yarn_policies.analysis.cluster import host_of

@@ -6,7 +6,7 @@ import pytest
 
 from fairhop.containment import file
 from fairhop.formats import files
-from fairhop.policy.shards import Mode, Policy, Rule, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
 from tests.live.yarn_lab import config, full, hdfs, lab, layout, load, mapreduce
 from tests.live.yarn_lab.client import Client
 from tests.live.yarn_lab.masters import Masters

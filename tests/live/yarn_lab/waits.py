@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from fairhop.containment import file
 from fairhop.formats import files
-from fairhop.policy.shards import Mode, Policy, Rule, Shards, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
+from fairhop.policy.shards import Shards
 from tests.live.processes import wait_for
 from tests.live.yarn_lab import lab, layout
 from tests.live.yarn_lab.client import Client

@@ -3,7 +3,8 @@
 import pytest
 
 from fairhop.containment import file
-from fairhop.policy.shards import Mode, Shards
+from fairhop.policy.rules import Mode
+from fairhop.policy.shards import Shards
 from fairhop.snapshot import NODES, TENANTS, WORKLOADS, Snapshot
 from nova_filters.sections import AGGREGATES
 from sim_harness.fakes.cluster import FakeCluster

@@ -9,7 +9,7 @@ from fairhop.audit import Evidence
 from fairhop.conf import settings
 from fairhop.containment import file
 from fairhop.containment.advice import quarantine_steps
-from fairhop.policy.shards import Mode, Rule, Size
+from fairhop.policy.rules import Mode, Rule, Size
 from fairhop.snapshot import Site, Snapshot
 from sim_harness.fakes.cluster import FakeCluster
 from tests.contained import ID, cap, cluster_snapshot, quarantine, rules, save

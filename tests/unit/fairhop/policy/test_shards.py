@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Shards, Size
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule, Size
+from fairhop.policy.shards import Shards
 from fairhop.snapshot import Node, NodeKind
 from nova_filters.analysis.pools import pools_of
 from nova_filters.sections import Aggregate

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from fairhop import audit, snapshot
 from fairhop.conf import settings
 from fairhop.containment import file
-from fairhop.policy.shards import Mode, Policy, Rule, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
 from fairhop.snapshot import NODES, NodeKind, Snapshot
 from nova_filters.api.client import IDENTITY
 from nova_filters.checks.host_steps import disable_steps

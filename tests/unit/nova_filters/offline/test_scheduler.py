@@ -8,7 +8,7 @@ import pytest
 from fairhop import snapshot
 from fairhop.conf import settings
 from fairhop.errors import FairhopError
-from fairhop.policy.shards import Mode, Policy, Rule, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
 from fairhop.snapshot import DISK, MEMORY, NODES, Snapshot
 from fairhop.trust import TRIALS
 from nova_filters.offline.cloud import Cloud

@@ -9,7 +9,7 @@ would show that, and the plan says that Nova may refuse a move.
 import math
 import random
 
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Size
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule, Size
 from fairhop.policy.trust import Fault, Trial
 from sim_harness.fakes.cloud import FakeApi, FakeCloud
 from tests.samples import NOW

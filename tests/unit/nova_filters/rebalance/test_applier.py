@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from fairhop.containment import file
-from fairhop.policy.shards import Mode, Policy, Rule, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
 from fairhop.store.cases import Cases
 from nova_filters.api.client import COMPUTE, ApiError
 from nova_filters.sections import BOUND_PORTS

@@ -4,7 +4,7 @@ import pytest
 
 from fairhop.containment import file
 from fairhop.errors import FairhopError
-from fairhop.policy.shards import Mode, Policy, Rule, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
 from fairhop.policy.trust import Fault, Trial
 from fairhop.trust import TRIALS
 from nova_filters.rebalance.plan import Measures

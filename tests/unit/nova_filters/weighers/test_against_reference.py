@@ -14,7 +14,8 @@ from nova.scheduler import filters, weights
 
 from fairhop import facts, topology
 from fairhop.containment import file
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Shards, Size
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule, Size
+from fairhop.policy.shards import Shards
 from nova_filters.facts import POOLS, TRUST, PoolFacts, TrustFacts
 from nova_filters.filters import MaxHopsFilter, TenantSpreadFilter, TrustFilter
 from nova_filters.filters.operation import Operation

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from fairhop.containment import file
 from fairhop.containment.compliance import read_rules
-from fairhop.policy.shards import EVERYONE, Mode, Policy, Rule, Size
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule, Size
 from sim_harness.fakes.cluster import Queue
 from tests.clusters import report_on
 from tests.reports import findings

@@ -8,7 +8,7 @@ from fairhop import snapshot
 from fairhop.containment import editing
 from fairhop.containment import file as containment_file
 from fairhop.errors import FairhopError
-from fairhop.policy.shards import Mode, Policy, Rule, Size
+from fairhop.policy.rules import Mode, Policy, Rule, Size
 from sim_harness.what_if.cluster import ClusterSimulator
 from sim_harness.what_if.scenario import Load
 from tests.what_if_clusters import (
