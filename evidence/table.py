@@ -50,7 +50,7 @@ class Row:
         if self.predicted >= 1000:
             shown = msgspec.structs.replace(shown, spec=",.0f")
         is_comparable = measured.value and math.isfinite(error)
-        return str(shown), f"{error / measured.value:+.0%}" if is_comparable else ""
+        return str(shown), f"{round(100 * error / measured.value):+}%" if is_comparable else ""
 
 
 @dataclass(frozen=True)
