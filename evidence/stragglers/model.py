@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from statistics import fmean
 
+from evidence.stragglers.cases import JOBS
 from sim_harness.models.hadoop import Assumptions, JobSpec, Machine, TaskSpec, simulate
 from yarn_policies.schedulers import Fifo, Node, Task
 from yarn_policies.speed import Backup, History, LiveLate, NoBackups, Speculator, Stage
@@ -49,11 +50,12 @@ _SPECULATORS: dict[str, Callable[[History], Speculator]] = {
 def predict(parameters: Mapping[str, float], case: str) -> dict[str, float]:
     """Return the means of a case's values."""
     name, cluster, speculator = case.split()
-    slots = 2 if name == "long" else 1
+    slots, waves = JOBS[name].slots, JOBS[name].waves
     speeds = [parameters["slow_speed"] if cluster == "slow" else 1]
     speeds += [1] * (int(parameters["nodes"]) - 1)
     machines = [Machine(f"n{n}", "rack", slots, speed) for n, speed in enumerate(speeds)]
-    job = JobSpec("hashing", 0, [TaskSpec(parameters[f"{name}_task_seconds"])] * len(machines))
+    task = TaskSpec(parameters[f"{name}_task_seconds"])
+    job = JobSpec("hashing", 0, [task] * len(machines) * waves)
     lab = Assumptions(
         heartbeat=1, rack_read=1, remote_read=1, noise=parameters[f"{name}_noise"], straggling=0
     )

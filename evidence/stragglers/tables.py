@@ -11,6 +11,8 @@ _TITLES = {
     ("long", "equal"): "Long tasks, on equal nodes",
     ("short", "slow"): "Short tasks, with one slow node",
     ("short", "equal"): "Short tasks, on equal nodes",
+    ("waves", "slow"): "Five waves, with one slow node",
+    ("waves", "equal"): "Five waves, on equal nodes",
 }
 _SPECULATORS = {"none": "no speculation", "hadoop": "Hadoop's speculator", "late": "LATE"}
 _VALUES = {
