@@ -15,10 +15,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from fairhop.policy.rules import DEFAULT_SIZE, EVERYONE, Mode, Policy, Rule, Size
-
-# The manual shows the rules under this module too.
-__all__ = ["DEFAULT_SIZE", "EVERYONE", "Mode", "Policy", "Rule", "Shards", "Size"]
+from fairhop.policy.rules import EVERYONE, Mode, Policy, Rule
 
 _Mask = NDArray[np.bool_]
 

@@ -6,16 +6,16 @@ from sim_harness.experiment import Ablation
 from sim_harness.experiments.schedulers.ablations import NO_BACKUPS
 from sim_harness.experiments.yarn_dos.ablations import HARMLESS
 
-_SHARDS = "fairhop.policy.shards"
-
 ABLATIONS = {
     "no-shards": Ablation(
         "The shard policy lets every tenant use every node.",
-        replaces={f"{_SHARDS}.Shards.mask": lambda shards, _: np.ones(len(shards.nodes), bool)},
+        replaces={
+            "fairhop.policy.shards.Shards.mask": lambda shards, _: np.ones(len(shards.nodes), bool)
+        },
     ),
     "no-sizes": Ablation(
         "A shard or a quarantine has half of the nodes, whatever its rule says.",
-        replaces={f"{_SHARDS}.Size.of": lambda _, nodes: nodes // 2},
+        replaces={"fairhop.policy.rules.Size.of": lambda _, nodes: nodes // 2},
     ),
     "no-backups": NO_BACKUPS,
     "harmless": HARMLESS,
