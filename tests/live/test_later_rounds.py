@@ -15,7 +15,7 @@ from tests.live.cloud_lab import faults, lab, layout
 from tests.live.cloud_lab.client import HOST, TASK, Client
 from tests.live.processes import wait_for
 from tests.live.reaping import allocation
-from tests.live.test_allocations import TINY, boot_all, provider_of
+from tests.live.test_allocations import boot_all, provider_of
 
 VALUES = settings.defaults(api_rate_limit=500, skip_moves=True)
 DISK = "DISK_GB"
@@ -100,6 +100,12 @@ def placement(admin):
     writer.close()
 
 
+@pytest.fixture
+def retired(placement):
+    """A provider of no host. nova-compute would free a deleted server's claim within a minute."""
+    return placement.add(total=100)
+
+
 def changed_since(admin, moment):
     listing = admin.compute.get(f"/servers?all_tenants=1&changes-since={moment}").json()
     return {server["id"] for server in listing["servers"]}
@@ -151,7 +157,7 @@ def test_changes_in_placement(admin, placement):
     assert rounds.check() & {*ours, child} == set()
 
 
-def test_changes_in_nova(admin, tenant_a, placement):
+def test_changes_in_nova(admin, tenant_a, placement, retired):
     tagged, deleted, stuck = boot_all(admin, tenant_a, "tagged", "deleted", "stuck")
     rounds, c1 = Comparison(admin), provider_of(admin, "c1")
     time.sleep(1.1)  # Nova's times are in whole seconds.
@@ -161,14 +167,14 @@ def test_changes_in_nova(admin, tenant_a, placement):
     assert c1 not in rounds.check()
     assert changed_since(admin, began) == {deleted}  # Which is why each round lists all servers.
 
-    placement.allocate(deleted, {c1: TINY})
+    placement.allocate(deleted, {retired: {DISK: 1}})
     with faults.compute_losing("terminate_instance"):
         tenant_a.delete(stuck)
-    assert c1 in rounds.check()
+    assert retired in rounds.check()
     rounds.check()
     assert [each.id for each in rounds.site.records(sections.CONSUMERS) if each.ended] == [deleted]
     assert {each.server for each in rounds.site.records(sections.ACTIONS)} == {stuck}
-    assert not any(map(rounds.reader.calls_about, (c1, deleted, stuck)))
+    assert not any(map(rounds.reader.calls_about, (c1, retired, deleted, stuck)))
 
     admin.act(stuck, "os-resetState", {"state": "error"})
     placement.api.delete(f"/allocations/{deleted}")
@@ -176,7 +182,7 @@ def test_changes_in_nova(admin, tenant_a, placement):
 
 
 @pytest.mark.extended
-def test_moves_archiving_and_a_down_cell(admin, tenant_a, placement):
+def test_moves_archiving_and_a_down_cell(admin, tenant_a, placement, retired):
     resized, shelved, evacuated, deleted = boot_all(admin, tenant_a, *"abcd")
     rounds, c1 = Comparison(admin), provider_of(admin, "c1")
     tenant_a.act(resized, "resize", {"flavorRef": admin.flavor(2, 512)})
@@ -191,7 +197,7 @@ def test_moves_archiving_and_a_down_cell(admin, tenant_a, placement):
     assert c1 not in rounds.check()
 
     delete(admin, deleted)
-    placement.allocate(deleted, {c1: TINY})
+    placement.allocate(deleted, {retired: {DISK: 1}})
     rounds.check()
     lab.archive_deleted_rows()
     rounds.check()
