@@ -95,8 +95,10 @@ def archive_deleted_rows():
 
 def age_deleted_servers():
     """Or each audit would read all that earlier tests deleted. Archiving them takes seconds."""
+    # nova-compute would clean them within five minutes, which makes them recently changed again.
+    aged = "updated_at = '2000-01-01', cleaned = 1"
     for cell in ("cell0", *CELLS):
-        sql(f"UPDATE {cell}.instances SET updated_at = '2000-01-01' WHERE deleted != 0")
+        sql(f"UPDATE {cell}.instances SET {aged} WHERE deleted != 0")
 
 
 def _start_bus():
