@@ -108,7 +108,18 @@ class Backup(Stored, frozen=True, kw_only=True, omit_defaults=True):
 
     noun = "backup"
 
+    volume: str = ""
+    is_of_snapshot: bool = False
     has_dependents: bool = False  # Incremental backups build on it.
+
+    def endangers(self, other: "Backup") -> bool:
+        """Return whether deleting this backup could destroy the data of another.
+
+        When a backup has no RBD image of its own, as a failed one may not, Cinder's Ceph driver
+        deletes the image that holds the backup of that volume's snapshot.
+        """
+        has_shared_image = other.is_of_snapshot and other.status != "error"
+        return self.status == "error" and has_shared_image and other.volume == self.volume
 
     @property
     def holds(self) -> Amounts:

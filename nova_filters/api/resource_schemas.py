@@ -31,6 +31,7 @@ class Volume(Stored, kw_only=True):
     attachments: list[_AttachedTo] = []
     backend: str | None = field(default=None, name="os-vol-host-attr:host")
     project: str | None = field(default=None, name="os-vol-tenant-attr:tenant_id")
+    snapshot_id: str | None = None
     migration_status: str | None = None
     group_id: str | None = None
     consistencygroup_id: str | None = None
@@ -49,6 +50,8 @@ class Backup(Stored, kw_only=True):
     """An item of Cinder's GET /backups/detail."""
 
     project: str | None = field(default=None, name="os-backup-project-attr:project_id")
+    volume_id: str | None = None
+    snapshot_id: str | None = None
     has_dependent_backups: bool = False
 
 

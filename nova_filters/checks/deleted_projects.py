@@ -156,8 +156,10 @@ class DeletedProjectVolumeCheck(_DeletedProjectCheck):
                 use.after += ["Glance's images have been read"] * glance_failed
                 yield use.stays_if(snapshot.group, "it is in a group")
         yield from volumes.values()
+        of_volume = _grouped(evidence[held.BACKUPS], lambda backup: backup.volume)
         for backup in (each for each in evidence[held.BACKUPS] if each.project in gone):
-            yield _Use(backup, after=["its incremental backups"] * backup.has_dependents)
+            use = _Use(backup, after=["its incremental backups"] * backup.has_dependents)
+            yield use.by(each for each in of_volume[backup.volume] if backup.endangers(each))
 
 
 def _add_servers(index: ResourceIndex, volumes: dict[str, _Use]) -> None:

@@ -62,6 +62,8 @@ def _neighbours(context: Context, resource: Resource) -> _Found:
             yield held.SNAPSHOTS, types.SNAPSHOTS.read(api, volume_id=resource.id)
         case held.VolumeSnapshot():
             yield from _of_volume(context, resource.volume)
+        case held.Backup(status="error"):
+            yield held.BACKUPS, types.BACKUPS.read(api, volume_id=resource.volume)
         case held.Port():
             audited = context.audited  # If it found none, Neutron may have no such list.
             if audited.records(held.FLOATING_IPS) or not audited.is_complete(held.FLOATING_IPS):

@@ -14,7 +14,6 @@ from nova_filters.project_resources import (
     Router,
     Stored,
     Trunk,
-    VolumeSnapshot,
 )
 from nova_filters.reaper.steps import DELETE_IT, StepFactory
 from nova_filters.source import resource_types as types
@@ -95,21 +94,14 @@ class ResourceSteps:
             SET_STATUS, body, {"before": {"status": before}, "after": {"status": status}}
         )
 
-    def make_available(self) -> Step:
-        """Return the step that ends a status which a failed backup has left."""
-        name = f"set {self._resource.noun} {self._resource.id} to available"
-        return self._action(name, {"os-reset_status": {"status": "available"}})
-
-    def back_up(self) -> Step:
-        """Return the step that begins a backup of a volume or a snapshot, in our own project."""
+    def back_up(self, volume: str) -> Step:
+        """Return the step that begins its backup, in our own project. `volume` has its data."""
         resource = self._resource
         backup = {
-            "volume_id": resource.id,
+            "volume_id": volume,
             "name": backup_name(resource.id),
             "description": f"Of a {resource.noun} of the deleted project {resource.project}",
         }
-        if isinstance(resource, VolumeSnapshot):
-            backup |= {"volume_id": resource.volume, "snapshot_id": resource.id}
         return self._request(
             "back it up", "POST", VOLUME, "/backups", {"backup": backup}, must_exist=True
         )

@@ -14,6 +14,7 @@ from nova_filters.reaper import resource_steps
 from nova_filters.reaper.context import Context
 from nova_filters.reaper.resource_steps import ResourceSteps
 from nova_filters.reaper.steps import DELETE_IT
+from nova_filters.reaper.temporary_volumes import TemporaryVolumes
 from nova_filters.reaper.volume_backups import read_backups
 from nova_filters.source import resource_types as types
 
@@ -29,6 +30,14 @@ _UPDATES = (
 
 def reverse(context: Context, subject: Subject, sent: Sequence[SentStep]) -> Reversal:
     """Return the steps that put back what is still as the reaper left it."""
+    reversal = _reverse(context, subject, sent)
+    if subject.kind != "snapshot":
+        return reversal
+    clean_up = TemporaryVolumes(context, subject.id).delete()
+    return Reversal([*reversal.steps, *clean_up], reversal.lost)
+
+
+def _reverse(context: Context, subject: Subject, sent: Sequence[SentStep]) -> Reversal:
     kind = types.BY_NOUN[subject.kind]
     item = kind.find_raw(context.api, subject.id)
     if item is None or getattr(item, "status", "") == "deleting":

@@ -24,8 +24,9 @@ from nova_filters.reaper import resource_recheck, resource_undo, staging, volume
 from nova_filters.reaper.context import Context
 from nova_filters.reaper.resource_steps import ResourceSteps
 from nova_filters.reaper.stages import DELETE
+from nova_filters.reaper.temporary_volumes import TemporaryVolumes
 from nova_filters.sections import KEEP_TAG
-from nova_filters.source.resource_types import BY_NOUN
+from nova_filters.source.resource_types import BY_NOUN, SNAPSHOTS
 
 _CHECKS: Mapping[str, tuple[type[Check], ...]] = {
     kinds.DELETED_PROJECT_DATA: (
@@ -55,14 +56,35 @@ def look(context: Context, case: Case) -> Observation:
     if not context.audited.is_complete(kind.section):  # A 404 may only mean that it is hidden.
         return Unknown(context.audited.section(kind.section).gaps[0])
     resource = kind.find(context.api, case.subject.id)
+    seen = _observe(context, case, resource)
+    if kind is SNAPSHOTS and case.stage == staging.BACKUP:
+        return _with_clean_up(seen, TemporaryVolumes(context, case.subject.id))
+    return seen
+
+
+def _with_clean_up(seen: Observation, temporary: TemporaryVolumes) -> Observation:
+    """Have a snapshot's temporary volumes deleted before its case leaves the backup's stage."""
+    match seen:
+        case Ended() if steps := temporary.delete():
+            return Leftover("its temporary volume remains", Plan(staging.BACKUP, steps))
+        case NoLeak(reason, undo):
+            return NoLeak(reason, [*undo, *temporary.delete()])
+        case Present(finding, plan, undo):
+            if plan.stage == DELETE and (first := temporary.delete_when_settled()):
+                if isinstance(first, Unknown):
+                    return first
+                plan = Plan(staging.BACKUP, first)
+            return Present(finding, plan, [*undo, *temporary.delete()])
+    return seen
+
+
+def _observe(context: Context, case: Case, resource: Resource | None) -> Observation:
     if resource is None:
         return Ended(f"the {case.subject.kind} is gone")
     steps = ResourceSteps(context.api, context.steps, resource)
     if case.stage == DELETE and resource.status == "deleting":
         retry = Plan(DELETE, steps.delete()) if _may_retry(context, case, resource) else None
         return Leftover("it is being deleted", retry)
-    if case.stage == staging.BACKUP and (resets := volume_backups.after_failure(context, resource)):
-        return Leftover("its backup has failed", Plan(staging.BACKUP, resets))
     if resource.is_busy:
         return Unknown(f"it is {resource.status}")
     marks = staging.Marks(resource.marks, steps.can_be_marked, steps.mark, steps.unmark)

@@ -27,7 +27,7 @@ def plan(context: Context, case: Case, server: Server) -> Plan | Unknown:
     delete = [*(steps.spare_volume(server, each) for each in server.doomed_volumes)]
     backups = staging.Backups(
         functools.partial(read_images, context, server.id),
-        steps.make_image(server, backup_name(server.id)),
+        lambda: [steps.make_image(server, backup_name(server.id))],
         lambda: None if server.can_be_tagged else f"it is {server.status}, so can have no backup",
         lambda failed: ResourceSteps(context.api, steps, failed).delete(),
     )

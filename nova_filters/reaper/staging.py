@@ -1,7 +1,7 @@
 """The stages by which data and addresses are deleted: mark, wait, back up if asked, delete."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from fairhop.audit import Leak
@@ -39,7 +39,7 @@ class Backups:
     """A subject's backups in the reaper's project, and the steps that make and discard one."""
 
     read: Callable[[], Sequence[Resource]]
-    make: Step
+    make: Callable[[], Sequence[Step] | Unknown]  # The next steps towards one.
     obstacle: Callable[[], str | None]  # Why none can be made now.
     discard: Callable[[Resource], Sequence[Step]]
 
@@ -95,8 +95,14 @@ def plan(
                 return Unknown("its backup is being made")
             if not after and (obstacle := backups.obstacle()):
                 return Unknown(f"{obstacle}; --no-backup deletes it without one", is_lasting=True)
-            discards = [step for each in failed for step in backups.discard(each)]
-            return Plan(BACKUP, [*discards, backups.make], after=after)
+            if isinstance(make := backups.make(), Unknown):
+                return make
+            discards = [
+                replace(step, name=f"delete failed {each.noun} {each.id}")
+                for each in failed
+                for step in backups.discard(each)
+            ]
+            return Plan(BACKUP, [*discards, *make], after=after)
     return Plan(DELETE, delete, notice=Notice("deleted", TOO_LATE, required=True), after=after)
 
 

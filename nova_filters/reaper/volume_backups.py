@@ -2,13 +2,14 @@
 
 import functools
 
-from fairhop.reaper.target import Step
+from fairhop.reaper.target import Step, Unknown
 from nova_filters.api import resource_schemas as raw
 from nova_filters.api.client import VOLUME
-from nova_filters.project_resources import NO_STATUS, Backup, Resource, Volume, VolumeSnapshot
+from nova_filters.project_resources import Backup, Resource, Volume, VolumeSnapshot
 from nova_filters.reaper import staging
 from nova_filters.reaper.context import Context
 from nova_filters.reaper.resource_steps import ResourceSteps, backup_name
+from nova_filters.reaper.temporary_volumes import TemporaryVolumes
 from nova_filters.source import resource_types as types
 from nova_filters.source.volumes import read_services
 
@@ -19,9 +20,9 @@ def of(context: Context, resource: Resource) -> staging.Backups | None:
         return None
     return staging.Backups(
         functools.partial(read_backups, context, resource.id),
-        _steps(context, resource).back_up(),
+        functools.partial(_make, context, resource),
         functools.partial(_obstacle, context, resource),
-        lambda failed: _steps(context, failed).delete(),
+        functools.partial(_discard, context),
     )
 
 
@@ -32,18 +33,16 @@ def read_backups(context: Context, subject: str) -> list[Backup]:
     return [types.BACKUPS.convert(each) for each in listing if each.name == name]
 
 
-def after_failure(context: Context, resource: Resource) -> list[Step]:
-    """Return the steps that mend what a snapshot's backup leaves if no service takes it.
+def _make(context: Context, resource: Volume | VolumeSnapshot) -> list[Step] | Unknown:
+    if isinstance(resource, VolumeSnapshot):
+        return TemporaryVolumes(context, resource.id).back_up(resource)
+    return [_steps(context, resource).back_up(resource.id)]
 
-    Cinder's scheduler then leaves the snapshot backing-up for ever, and its volume with no status.
-    """
-    if not (isinstance(resource, VolumeSnapshot) and resource.status == "backing-up"):
-        return []
-    if {each.status for each in read_backups(context, resource.id)} != {"error"}:
-        return []
-    volume = types.VOLUMES.find(context.api, resource.volume)
-    broken = [volume] if volume and volume.status == NO_STATUS else []
-    return [_steps(context, each).make_available() for each in (*broken, resource)]
+
+def _discard(context: Context, failed: Resource) -> list[Step]:
+    assert isinstance(failed, Backup)
+    others = types.BACKUPS.read(context.api, volume_id=failed.volume)
+    return [] if any(map(failed.endangers, others)) else _steps(context, failed).delete()
 
 
 def _obstacle(context: Context, resource: Resource) -> str | None:

@@ -113,7 +113,12 @@ def _snapshot(item: raw.Snapshot) -> held.VolumeSnapshot:
 
 
 def _backup(item: raw.Backup) -> held.Backup:
-    return held.Backup(**_stored(item), has_dependents=item.has_dependent_backups)
+    return held.Backup(
+        **_stored(item),
+        volume=item.volume_id or "",
+        is_of_snapshot=bool(item.snapshot_id),
+        has_dependents=item.has_dependent_backups,
+    )
 
 
 def _in_neutron(item: raw.InNeutron, name: str | None = None) -> dict[str, Any]:

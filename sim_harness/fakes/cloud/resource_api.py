@@ -107,22 +107,29 @@ class ResourceApi:
     def _destroy(self, collection: str, stored: Item) -> None:
         if stored.get("attachments") or self._held.having("snapshots", volume_id=stored["id"]):
             raise HttpError(400, "Volume must not be attached or have snapshots")
+        if self._held.having("volumes", snapshot_id=stored["id"]):
+            return  # Some drivers find a snapshot with a clone busy, and leave it available.
         self._held.set_status(stored, "deleting")
         if not self.cloud.loses_message():
             del self._held.items[collection][stored["id"]]
 
+    @route("POST", VOLUME, "/volumes")
+    def _create_from_snapshot(self, call: Call) -> None:
+        wanted = call.body["volume"]
+        snapshot = self._item("snapshots", wanted["snapshot_id"])
+        if snapshot["status"] != "available":
+            raise HttpError(400, "Originating snapshot status must be one of 'available' values")
+        status = "creating" if self.cloud.loses_message() else "available"
+        self._held.add_stored(
+            "volumes", self.project, status=status, size=snapshot["size"], **wanted
+        )
+
     @route("POST", VOLUME, "/backups")
     def _back_up(self, call: Call) -> None:
         wanted = call.body["backup"]
-        collection, key = (
-            ("snapshots", "snapshot_id") if "snapshot_id" in wanted else ("volumes", "volume_id")
-        )
-        if self._item(collection, wanted[key])["status"] != "available":
+        if self._item("volumes", wanted["volume_id"])["status"] != "available":
             raise HttpError(400, "Volume to be backed up must be available")
         status = "error" if self.cloud.loses_message() else "available"
-        if status == "error" and collection == "snapshots":  # As when no service takes it.
-            self._item(collection, wanted[key])["status"] = "backing-up"
-            self._item("volumes", wanted["volume_id"])["status"] = None
         self._held.add_stored("backups", self.project, status=status, **wanted)
 
     @route("POST", VOLUME, "/backups/*/restore")

@@ -1,6 +1,8 @@
 """A Ceph cluster on loopback: a monitor, a manager, and an OSD in memory for each libvirt host."""
 
+import contextlib
 import subprocess
+import sys
 import uuid
 from pathlib import Path
 
@@ -61,6 +63,21 @@ cluster addr = {LOOPBACK}
 log to stderr = true
 public addr = {LOOPBACK}
 """
+
+
+@contextlib.contextmanager
+def volume_image(volume):
+    """The RBD image of a Cinder volume, to read and write."""
+    sys.path.append(str(CEPH_BINDINGS))
+    import rados
+    import rbd
+
+    with (
+        rados.Rados(conffile=str(layout.CEPH_CONF)) as cluster,
+        cluster.open_ioctx("volumes") as pool,
+        rbd.Image(pool, f"volume-{volume}") as image,
+    ):
+        yield image
 
 
 def command(*arguments, program="ceph"):

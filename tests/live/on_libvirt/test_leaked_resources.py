@@ -19,7 +19,7 @@ from nova_filters.checks.leak_kinds import OF_RESOURCES
 from nova_filters.source.resource_types import BY_NOUN
 from tests import holdings as model_holdings
 from tests import inbox as notices
-from tests.live.cloud_lab import config, faults, hypervisors, lab, layout, seed
+from tests.live.cloud_lab import ceph, config, faults, hypervisors, lab, layout, seed
 from tests.live.cloud_lab.client import HOST, TASK, Client
 from tests.live.cloud_lab.services import ENV, config_files
 from tests.live.following import clearing_all, run_commands
@@ -310,6 +310,20 @@ def backup_service():
         lab.processes.stop("cinder-backup")
 
 
+def write_id(volume):
+    """Write a new id to the start of a volume, and return it."""
+    with ceph.volume_image(volume) as image:
+        image.write(data := uuid.uuid4().bytes, 0)
+    return data
+
+
+def restored_id(operator, admin, subject):
+    assert operator.json("journal", "undo", subject, "--apply")["failure"] is None
+    (restored,) = admin.volume.get(f"/volumes?name=restored-{subject}").json()["volumes"]
+    with ceph.volume_image(settled(admin, "volumes", restored["id"])) as image:
+        return image.read(0, 16)
+
+
 def test_a_deleted_project_is_emptied_with_backups(operator, admin, inbox):
     name = f"leaver-{uuid.uuid4().hex[:6]}"
     project, public = seed.add_project(admin, name), holdings.network_id(admin, "public")
@@ -319,10 +333,14 @@ def test_a_deleted_project_is_emptied_with_backups(operator, admin, inbox):
     with backup_service():
         root, network = leaver.new_volume(), holdings.routed_network(leaver, public)
         spare = leaver.create_in_neutron("port", network_id=network)["id"]
+        written = {}
+        for _ in range(2):
+            data = write_id(root)
+            written[settled(leaver, "snapshots", ask_snapshot(leaver, root))] = data
+        written[root] = write_id(root)
         server = leaver.boot_from(root, delete_on_termination=True, networks=[{"uuid": network}])
         (port,) = leaver.network.get(f"/v2.0/ports?device_id={server}").json()["ports"]
         leaver.create_in_neutron("floatingip", floating_network_id=public, port_id=port["id"])
-        snapshots = [settled(leaver, "snapshots", ask_snapshot(leaver, root)) for _ in range(2)]
         image = holdings.new_image(leaver)
         leaver.act(server, "lock")
         admin.identity.delete(f"/projects/{project}")
@@ -358,7 +376,7 @@ def test_a_deleted_project_is_emptied_with_backups(operator, admin, inbox):
         backups = {
             each["name"]: each for kind, each in everything(admin).values() if kind == "backups"
         }
-        assert backups.keys() == {f"fairhop-backup-{each}" for each in (root, *snapshots)}
+        assert backups.keys() == {f"fairhop-backup-{each}" for each in written}
         assert held() == {each["id"] for each in backups.values()}  # Their descriptions name it.
         assert server not in {*hypervisors.qemus("v1"), *hypervisors.qemus("v2")}
         assert {mail["To"] for mail in inbox.mails} == {
@@ -366,9 +384,7 @@ def test_a_deleted_project_is_emptied_with_backups(operator, admin, inbox):
             "operators@example.com",
         }
 
-        assert operator.json("journal", "undo", root, "--apply")["failure"] is None
-        (restored,) = admin.volume.get(f"/volumes?name=restored-{root}").json()["volumes"]
-        settled(admin, "volumes", restored["id"])
+        assert {each: restored_id(operator, admin, each) for each in written} == written
         for backup in backups.values():
             admin.volume.delete(f"/backups/{settled(admin, 'backups', backup['id'])}")
             settled(admin, "backups", backup["id"], None)

@@ -54,15 +54,13 @@ class World(FaultyRig):
     def check_write(self, method, path, body):
         ids = re.findall(r"[0-9a-f-]{36}", path)
         if (
-            path == "/backups"
+            path in ("/backups", "/volumes")
             or self.held.items["backups"].get(ids[0], {}).get("status") == "error"
         ):
             self.tally["backups"] += 1
             return
         subject = ids[0]
-        if self.cloud.volumes.get(subject, {}).get("status", "") is None:
-            # The reaper's own failed backup took its status, which it gives back unannounced.
-            assert body == {"os-reset_status": {"status": "available"}}
+        if subject in self.temporary_volumes():
             return
         if attachment := self.held.items["attachments"].get(subject):
             assert attachment["instance"] not in self.cloud.servers
@@ -80,6 +78,9 @@ class World(FaultyRig):
         elif deletes:
             assert self.cloud.now - self.told[subject] >= WAIT, path
             self.check_delete(path, subject)
+
+    def temporary_volumes(self):
+        return [each for each, volume in self.cloud.volumes.items() if "snapshot_id" in volume]
 
     def check_delete(self, path, subject):
         if server := self.cloud.servers.get(subject):
@@ -189,7 +190,7 @@ class World(FaultyRig):
             f"case {case.subject}: {case.waiting_for}" for case in self.store.cases.open_cases()
         ]
         left += [subject for subject, is_broken in self.broken.items() if is_broken()]
-        return left + sorted(self.doomed & there - self.kept)
+        return left + self.temporary_volumes() + sorted(self.doomed & there - self.kept)
 
 
 def test_nothing_live_is_touched_and_every_orphan_is_ended(tmp_path, monkeypatch, caplog):
