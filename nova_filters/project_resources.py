@@ -87,6 +87,7 @@ class Volume(Stored, frozen=True, kw_only=True, omit_defaults=True):
     servers: tuple[str, ...] = ()
     image_properties: dict[str, str] = {}  # Of the image that it was made from.
     is_migrating: bool = False  # It is either end of a migration or a retype.
+    encrypted_type: str | None = None  # The name of its volume type, if that is encrypted.
     group: str | None = None
 
     @property

@@ -32,6 +32,9 @@ class Volume(Stored, kw_only=True):
     backend: str | None = field(default=None, name="os-vol-host-attr:host")
     project: str | None = field(default=None, name="os-vol-tenant-attr:tenant_id")
     snapshot_id: str | None = None
+    source_volid: str | None = None
+    volume_type: str | None = None
+    encrypted: bool = False
     migration_status: str | None = None
     group_id: str | None = None
     consistencygroup_id: str | None = None

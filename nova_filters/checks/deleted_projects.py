@@ -23,7 +23,7 @@ from nova_filters.checks.resource_check import (
     subject_of,
 )
 from nova_filters.project_resources import Port, Resource
-from nova_filters.sections import MISSING_PROJECTS, SERVERS, MissingProject, Server
+from nova_filters.sections import KEEP_TAG, MISSING_PROJECTS, SERVERS, MissingProject, Server
 
 _T = TypeVar("_T")
 
@@ -159,7 +159,15 @@ class DeletedProjectVolumeCheck(_DeletedProjectCheck):
         of_volume = _grouped(evidence[held.BACKUPS], lambda backup: backup.volume)
         for backup in (each for each in evidence[held.BACKUPS] if each.project in gone):
             use = _Use(backup, after=["its incremental backups"] * backup.has_dependents)
-            yield use.by(each for each in of_volume[backup.volume] if backup.endangers(each))
+            yield use.by(_endangered(backup, of_volume[backup.volume]))
+
+
+def _endangered(backup: held.Backup, others: Iterable[held.Backup]) -> Iterator[held.Backup]:
+    for other in filter(backup.endangers, others):
+        # Or the two could wait for each other, as a backup goes after its incremental ones.
+        goes_later = other.has_dependents and other.project == backup.project
+        if KEEP_TAG in other.marks or not goes_later:
+            yield other
 
 
 def _add_servers(index: ResourceIndex, volumes: dict[str, _Use]) -> None:

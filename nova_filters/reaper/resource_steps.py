@@ -14,6 +14,7 @@ from nova_filters.project_resources import (
     Router,
     Stored,
     Trunk,
+    Volume,
 )
 from nova_filters.reaper.steps import DELETE_IT, StepFactory
 from nova_filters.source import resource_types as types
@@ -22,6 +23,7 @@ from nova_filters.source.resource_types import BY_NOUN
 SET_STATUS, UNBIND, REBIND = "set its status", "free it", "bind it on its server's host"
 DISASSOCIATE, DELETE_ATTACHMENT = "take it off its port", "delete attachment"
 ACTIVATE = "activate its binding on its server's host, which takes the role `service`"
+ENCRYPTED_TYPE = "encrypted_type"  # A key of a journalled backup's detail.
 _DELETABLE = ("available", "error")
 
 
@@ -94,16 +96,19 @@ class ResourceSteps:
             SET_STATUS, body, {"before": {"status": before}, "after": {"status": status}}
         )
 
-    def back_up(self, volume: str) -> Step:
+    def back_up(self, volume: Volume) -> Step:
         """Return the step that begins its backup, in our own project. `volume` has its data."""
         resource = self._resource
         backup = {
-            "volume_id": volume,
+            "volume_id": volume.id,
             "name": backup_name(resource.id),
             "description": f"Of a {resource.noun} of the deleted project {resource.project}",
         }
+        # Cinder restores it only to a volume of this type, which the backup does not show.
+        detail = {ENCRYPTED_TYPE: volume.encrypted_type} if volume.encrypted_type else None
+        body = {"backup": backup}
         return self._request(
-            "back it up", "POST", VOLUME, "/backups", {"backup": backup}, must_exist=True
+            "back it up", "POST", VOLUME, "/backups", body, detail=detail, must_exist=True
         )
 
     def unbind(self, port: Port) -> Step:

@@ -9,12 +9,12 @@ import msgspec
 from fairhop.audit import Subject
 from fairhop.reaper.target import Reversal, SentStep, Step
 from nova_filters.api.client import VOLUME
-from nova_filters.project_resources import MARKED_TAG, Resource
+from nova_filters.project_resources import MARKED_TAG, Backup, Resource
 from nova_filters.reaper import resource_steps
 from nova_filters.reaper.context import Context
 from nova_filters.reaper.resource_steps import ResourceSteps
 from nova_filters.reaper.steps import DELETE_IT
-from nova_filters.reaper.temporary_volumes import TemporaryVolumes
+from nova_filters.reaper.temporary_volumes import SOURCES, TemporaryVolumes
 from nova_filters.reaper.volume_backups import read_backups
 from nova_filters.source import resource_types as types
 
@@ -31,7 +31,7 @@ _UPDATES = (
 def reverse(context: Context, subject: Subject, sent: Sequence[SentStep]) -> Reversal:
     """Return the steps that put back what is still as the reaper left it."""
     reversal = _reverse(context, subject, sent)
-    if subject.kind != "snapshot":
+    if subject.kind not in SOURCES:
         return reversal
     clean_up = TemporaryVolumes(context, subject.id).delete()
     return Reversal([*reversal.steps, *clean_up], reversal.lost)
@@ -93,16 +93,19 @@ def _put_back(
 def _after_delete(context: Context, subject: Subject, sent: Sequence[SentStep]) -> Reversal:
     if not any(step.name == DELETE_IT for step in sent):
         return Reversal(lost=[f"Someone else has deleted the {subject.kind} since."])
-    backups = read_backups(context, subject.id) if subject.kind in ("volume", "snapshot") else []
+    backups = read_backups(context, subject.id) if subject.kind in SOURCES else []
     if not (whole := [each for each in backups if each.status == "available"]):
         return Reversal(lost=[f"The {subject.kind} was deleted, and there is no backup of it."])
-    name, target = f"restored-{subject.id}", types.BACKUPS.path(whole[0].id, "restore")
-    restore = context.steps.request(
-        f"restore its backup to a new volume, {name}",
-        "POST",
-        VOLUME,
-        target,
-        {"restore": {"name": name}},
-    )
+    restore = _restore(context, whole[0], f"restored-{subject.id}", sent)
     lost = f"The {subject.kind} was deleted. Its data comes back under a new id, in your project."
     return Reversal([restore], [lost])
+
+
+def _restore(context: Context, backup: Backup, name: str, sent: Sequence[SentStep]) -> Step:
+    target, body = types.BACKUPS.path(backup.id, "restore"), {"restore": {"name": name}}
+    journalled = (step.detail.get(resource_steps.ENCRYPTED_TYPE) for step in reversed(sent))
+    if volume_type := next(filter(None, journalled), None):
+        volume = {"name": name, "backup_id": backup.id, "volume_type": volume_type}
+        target, body = "/volumes", {"volume": volume}
+    what = f"restore its backup to a new volume, {name}"
+    return context.steps.request(what, "POST", VOLUME, target, body, must_exist=True)

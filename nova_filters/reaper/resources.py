@@ -24,9 +24,9 @@ from nova_filters.reaper import resource_recheck, resource_undo, staging, volume
 from nova_filters.reaper.context import Context
 from nova_filters.reaper.resource_steps import ResourceSteps
 from nova_filters.reaper.stages import DELETE
-from nova_filters.reaper.temporary_volumes import TemporaryVolumes
+from nova_filters.reaper.temporary_volumes import SOURCES, TemporaryVolumes
 from nova_filters.sections import KEEP_TAG
-from nova_filters.source.resource_types import BY_NOUN, SNAPSHOTS
+from nova_filters.source.resource_types import BY_NOUN
 
 _CHECKS: Mapping[str, tuple[type[Check], ...]] = {
     kinds.DELETED_PROJECT_DATA: (
@@ -57,13 +57,13 @@ def look(context: Context, case: Case) -> Observation:
         return Unknown(context.audited.section(kind.section).gaps[0])
     resource = kind.find(context.api, case.subject.id)
     seen = _observe(context, case, resource)
-    if kind is SNAPSHOTS and case.stage == staging.BACKUP:
+    if case.subject.kind in SOURCES and case.stage == staging.BACKUP:
         return _with_clean_up(seen, TemporaryVolumes(context, case.subject.id))
     return seen
 
 
 def _with_clean_up(seen: Observation, temporary: TemporaryVolumes) -> Observation:
-    """Have a snapshot's temporary volumes deleted before its case leaves the backup's stage."""
+    """Have the subject's temporary volumes deleted before its case leaves the backup's stage."""
     match seen:
         case Ended() if steps := temporary.delete():
             return Leftover("its temporary volume remains", Plan(staging.BACKUP, steps))

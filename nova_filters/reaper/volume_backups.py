@@ -34,9 +34,11 @@ def read_backups(context: Context, subject: str) -> list[Backup]:
 
 
 def _make(context: Context, resource: Volume | VolumeSnapshot) -> list[Step] | Unknown:
-    if isinstance(resource, VolumeSnapshot):
+    if isinstance(resource, VolumeSnapshot) or any(
+        each.is_of_snapshot for each in types.BACKUPS.read(context.api, volume_id=resource.id)
+    ):
         return TemporaryVolumes(context, resource.id).back_up(resource)
-    return [_steps(context, resource).back_up(resource.id)]
+    return [_steps(context, resource).back_up(resource)]
 
 
 def _discard(context: Context, failed: Resource) -> list[Step]:

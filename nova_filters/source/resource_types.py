@@ -104,6 +104,7 @@ def _volume(item: raw.Volume) -> held.Volume:
         servers=tuple(each.server_id for each in item.attachments if each.server_id),
         image_properties=scheduling_properties(item.volume_image_metadata),
         is_migrating=item.migration_status not in (None, "success", "error", "deleted"),
+        encrypted_type=item.volume_type if item.encrypted else None,
         group=item.group_id or item.consistencygroup_id,
     )
 

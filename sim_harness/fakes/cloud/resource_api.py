@@ -11,6 +11,7 @@ from sim_harness.fakes.cloud.state import FakeCloud
 
 _FILTERS = ("id", "name", "instance_uuid", "project_id", "volume_id")
 _NEUTRON_FILTERS = ("port_id", "router_id", "network_id", "device_id")
+_SOURCES = {"snapshot_id": "snapshots", "source_volid": "volumes", "backup_id": "backups"}
 _EXTENSIONS = ("router", "security-group", "trunk")
 
 
@@ -114,15 +115,13 @@ class ResourceApi:
             del self._held.items[collection][stored["id"]]
 
     @route("POST", VOLUME, "/volumes")
-    def _create_from_snapshot(self, call: Call) -> None:
+    def _create_from(self, call: Call) -> None:
         wanted = call.body["volume"]
-        snapshot = self._item("snapshots", wanted["snapshot_id"])
-        if snapshot["status"] != "available":
-            raise HttpError(400, "Originating snapshot status must be one of 'available' values")
+        (source,) = (self._item(_SOURCES[key], wanted[key]) for key in _SOURCES.keys() & wanted)
+        if source["status"] != "available":
+            raise HttpError(400, "Originating status must be one of 'available' values")
         status = "creating" if self.cloud.loses_message() else "available"
-        self._held.add_stored(
-            "volumes", self.project, status=status, size=snapshot["size"], **wanted
-        )
+        self._held.add_stored("volumes", self.project, status=status, size=source["size"], **wanted)
 
     @route("POST", VOLUME, "/backups")
     def _back_up(self, call: Call) -> None:

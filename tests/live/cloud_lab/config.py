@@ -177,6 +177,10 @@ def _write_cinder(stand_ins):
         database={"connection": database_url("cinder")},
         oslo_concurrency={"lock_path": STATE / "cinder"},
         privsep_osbrick={"helper_command": "privsep-helper"},
+        key_manager={
+            "backend": "cinder.keymgr.conf_key_mgr.ConfKeyManager",
+            "fixed_key": "ab" * 32,
+        },
         nova=_SERVICE_USER,
         keystone_authtoken=_AUTHTOKEN,
     )

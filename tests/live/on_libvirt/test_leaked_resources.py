@@ -1,6 +1,5 @@
 """Leaks in the real Cinder, Neutron and Glance, among healthy resources that must not change."""
 
-import contextlib
 import json
 import time
 import uuid
@@ -19,11 +18,12 @@ from nova_filters.checks.leak_kinds import OF_RESOURCES
 from nova_filters.source.resource_types import BY_NOUN
 from tests import holdings as model_holdings
 from tests import inbox as notices
-from tests.live.cloud_lab import ceph, config, faults, hypervisors, lab, layout, seed
+from tests.live.cloud_lab import config, faults, hypervisors, lab, layout, seed
 from tests.live.cloud_lab.client import HOST, TASK, Client
 from tests.live.cloud_lab.services import ENV, config_files
 from tests.live.following import clearing_all, run_commands
 from tests.live.on_libvirt import holdings
+from tests.live.on_libvirt.backups import all_backups, backup_service, restored_id, write_id
 from tests.live.on_libvirt.holdings import ask_snapshot, ask_volume, everything, settled, status_of
 from tests.live.processes import wait_for
 from tests.live.reaping import Operator
@@ -298,39 +298,13 @@ def test_what_is_only_suspected_is_cleared_by_hand(operator, admin, tenant_a, tm
     wait_for(lambda: not admin.show(server), "the server to go")
 
 
-@contextlib.contextmanager
-def backup_service():
-    log = lab.processes.log_file("cinder-backup")
-    log.unlink(missing_ok=True)
-    lab.start("cinder-backup")
-    try:
-        wait_for(lambda: "Cleaning up incomplete" in log.read_text(), "cinder-backup")
-        yield
-    finally:
-        lab.processes.stop("cinder-backup")
-
-
-def write_id(volume):
-    """Write a new id to the start of a volume, and return it."""
-    with ceph.volume_image(volume) as image:
-        image.write(data := uuid.uuid4().bytes, 0)
-    return data
-
-
-def restored_id(operator, admin, subject):
-    assert operator.json("journal", "undo", subject, "--apply")["failure"] is None
-    (restored,) = admin.volume.get(f"/volumes?name=restored-{subject}").json()["volumes"]
-    with ceph.volume_image(settled(admin, "volumes", restored["id"])) as image:
-        return image.read(0, 16)
-
-
 def test_a_deleted_project_is_emptied_with_backups(operator, admin, inbox):
     name = f"leaver-{uuid.uuid4().hex[:6]}"
     project, public = seed.add_project(admin, name), holdings.network_id(admin, "public")
     leaver = Client(name)
     user = leaver.session.get_user_id()
     admin.identity.patch(f"/users/{user}", json={"user": {"email": "leaver@example.com"}})
-    with backup_service():
+    with backup_service(admin):
         root, network = leaver.new_volume(), holdings.routed_network(leaver, public)
         spare = leaver.create_in_neutron("port", network_id=network)["id"]
         written = {}
@@ -373,11 +347,10 @@ def test_a_deleted_project_is_emptied_with_backups(operator, admin, inbox):
             operator.audit,
         ) as (finding, *_):
             run_in_shell(commands(finding)[-1], timeout=600)
-        backups = {
-            each["name"]: each for kind, each in everything(admin).values() if kind == "backups"
-        }
-        assert backups.keys() == {f"fairhop-backup-{each}" for each in written}
-        assert held() == {each["id"] for each in backups.values()}  # Their descriptions name it.
+        backups = {each["id"]: each["name"] for each in all_backups(admin)}
+        assert sorted(backups.values()) == sorted(f"fairhop-backup-{each}" for each in written)
+        assert held() == backups.keys()  # Their descriptions name it.
+        assert not admin.volume.get("/volumes").json()["volumes"]
         assert server not in {*hypervisors.qemus("v1"), *hypervisors.qemus("v2")}
         assert {mail["To"] for mail in inbox.mails} == {
             "leaver@example.com",
@@ -385,9 +358,6 @@ def test_a_deleted_project_is_emptied_with_backups(operator, admin, inbox):
         }
 
         assert {each: restored_id(operator, admin, each) for each in written} == written
-        for backup in backups.values():
-            admin.volume.delete(f"/backups/{settled(admin, 'backups', backup['id'])}")
-            settled(admin, "backups", backup["id"], None)
 
 
 def lapse(operator):

@@ -1,4 +1,4 @@
-"""A snapshot is backed up through a temporary volume, and no delete destroys another backup."""
+"""Backups through temporary volumes, their restore, and deletes that spare other backups."""
 
 import pytest
 
@@ -61,8 +61,9 @@ def test_the_snapshot_waits_while_its_temporary_volume_is_busy(
     assert len(rig.api.writes) == writes
 
 
-def test_a_temporary_volume_that_failed_is_replaced(rig, held, snapshot, temporary):
-    temporary["status"] = "error"
+@pytest.mark.parametrize("status", ["error", "error_deleting"])
+def test_a_temporary_volume_that_failed_is_replaced(rig, held, snapshot, temporary, status):
+    temporary["status"] = status
     assert (settle(rig), rig.cloud.volumes) == ({}, {})
     (backup,) = held.having("backups", name=f"fairhop-backup-{snapshot['id']}")
     assert backup["volume_id"] != temporary["id"]
@@ -95,18 +96,41 @@ def test_a_volume_that_was_restored_under_its_name_or_is_kept_stays(rig, held, t
 
 
 @pytest.mark.parametrize("is_of_snapshot", [True, False])
-def test_our_failed_backup_stays_if_its_volume_has_a_snapshots_backup(rig, held, is_of_snapshot):
+def test_a_volume_whose_snapshot_has_a_backup_is_cloned_and_its_failed_backup_stays(
+    rig, held, is_of_snapshot
+):
     volume = holdings.volume(rig, rig.b)["id"]
-    source = {"snapshot_id": "gone"} if is_of_snapshot else {}
-    held.add_stored("backups", rig.a.id, volume_id=volume, **source)
     holdings.delete_project(rig, rig.b)
     results(rig)
     rig.cloud.loses_message = lambda: True
     results(rig, 7 * DAY)
     rig.cloud.loses_message = lambda: False
-    assert settle(rig) == {}
-    ours = [each["status"] for each in held.having("backups", name=f"fairhop-backup-{volume}")]
-    assert ours == ["error"] * is_of_snapshot + ["available"]
+    source = {"snapshot_id": "gone"} if is_of_snapshot else {}
+    held.add_stored("backups", rig.a.id, volume_id=volume, **source)
+    assert (settle(rig), rig.cloud.volumes) == ({}, {})
+    ours = held.having("backups", name=f"fairhop-backup-{volume}")
+    expected = [("error", True), ("available", False)] if is_of_snapshot else [("available", True)]
+    assert [(each["status"], each["volume_id"] == volume) for each in ours] == expected
+
+
+@pytest.mark.parametrize("encrypted", [True, False])
+def test_only_an_encrypted_volume_is_restored_to_its_own_type(rig, encrypted):
+    volume = holdings.volume(rig, rig.b, volume_type="gold", encrypted=encrypted)["id"]
+    holdings.delete_project(rig, rig.b)
+    results(rig), rig.cloud.advance(7 * DAY), settle(rig)
+    rig.reaper().undo(undo.entries_of(rig.store, volume))
+    (restored,) = rig.cloud.volumes.values()
+    assert restored.get("volume_type") == ("gold" if encrypted else None)
+
+
+@pytest.mark.parametrize("is_kept", [True, False])
+def test_a_failed_incremental_backup_waits_only_for_a_parent_that_is_kept(rig, held, is_kept):
+    of = {"volume_id": "v", "snapshot_id": "s", "metadata": {KEEP: "yes"} if is_kept else {}}
+    held.add_stored("backups", rig.b.id, has_dependent_backups=True, **of)
+    failed = held.add_stored("backups", rig.b.id, volume_id="v", status="error")
+    holdings.delete_project(rig, rig.b)
+    results(rig), results(rig, 7 * DAY)
+    assert (failed["id"] in held.items["backups"]) == is_kept
 
 
 @pytest.mark.parametrize("is_made_late", [False, True], ids=["audited", "rechecked"])
