@@ -96,6 +96,7 @@ def test_each_wrong_allocation_is_repaired_and_no_other_is_written(operator, adm
     admin.delete_all_servers()
 
 
+@pytest.mark.extended
 def test_a_resize_on_the_same_host_that_hung(operator, admin, tenant_a):
     (server,) = boot_all(admin, tenant_a, "hung")
     c1 = provider_of(admin, "c1")

@@ -262,6 +262,7 @@ def test_with_half_the_delete_messages_dropped_every_deletion_completes(operator
     assert any(dropped[len(servers) :]), "none of the reaper's own messages was dropped"
 
 
+@pytest.mark.extended
 def test_killed_at_each_step_it_loses_no_case(operator, admin, tenant_a):
     # The intent, the reset, the delete, the note that they were sent, and the closing entry.
     for step, server in enumerate(boot_many(tenant_a, "killed", 5), start=1):

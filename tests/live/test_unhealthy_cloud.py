@@ -64,6 +64,7 @@ def test_a_dead_host_its_local_delete_and_its_evacuation(audit, admin, tenant_a)
             outage.close()  # Its first step is to start nova-compute.
 
 
+@pytest.mark.extended
 def test_a_lost_force_delete(fairhop, tmp_path, admin, tenant_a):
     operator = Operator(fairhop, tmp_path, store=tmp_path / "store.db", api_hosts="")
     server = tenant_a.boot("forced")

@@ -168,6 +168,7 @@ def test_over_share_between_fairs_queues(audit, on):
     expect_fair_shares(audit, *users)
 
 
+@pytest.mark.extended
 def test_over_share_within_one_of_fairs_queues(audit, on):
     setup = Setup("fair", properties=RECOVERING, allocations=FAIR)
     masters = on(setup)

@@ -40,6 +40,7 @@ PREEMPTING = {
 }
 
 
+@pytest.mark.extended
 def test_a_healthy_cluster_has_no_finding_about_any_user(empty_lab, audit):
     reports = []
 

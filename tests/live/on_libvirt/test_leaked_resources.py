@@ -367,6 +367,7 @@ def lapse(operator):
         cases.save(replace(case, next_at=case.stage_since))
 
 
+@pytest.mark.extended
 def test_nothing_is_a_leak_while_it_is_built_moved_shelved_or_backed_up(operator, admin, tenant_a):
     operator.configure(mismatch_after="10s", stuck_resource_after="6h")
     audits = []

@@ -136,6 +136,7 @@ def test_six_moves_with_a_chain_and_a_group_are_each_made_once_across_kills(six,
     assert (again["moves"], again["not_movable"]) == ([], [])
 
 
+@pytest.mark.extended
 def test_a_quarantined_project_ends_up_inside_and_the_moves_can_be_undone(six, operator):
     def containment_findings():
         found = (finding["check"] for finding in operator.json("audit")["findings"])
