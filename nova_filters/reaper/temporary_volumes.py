@@ -40,7 +40,7 @@ class TemporaryVolumes:
             return busy
         key = "source_volid" if isinstance(source, Volume) else "snapshot_id"
         body = {"volume": {"name": self._name, key: source.id}}
-        name = "make a temporary volume from it"
+        name = "make a temporary volume for its backup"
         make = context.steps.request(name, "POST", VOLUME, "/volumes", body, must_exist=True)
         return [*self.delete(), make]
 
