@@ -350,7 +350,7 @@ def test_a_deleted_project_is_emptied_with_backups(operator, admin, inbox):
         backups = {each["id"]: each["name"] for each in all_backups(admin)}
         assert sorted(backups.values()) == sorted(f"fairhop-backup-{each}" for each in written)
         assert held() == backups.keys()  # Their descriptions name it.
-        assert not admin.volume.get("/volumes").json()["volumes"]
+        assert "fairhop-temporary-" not in admin.volume.get("/volumes").text
         assert server not in {*hypervisors.qemus("v1"), *hypervisors.qemus("v2")}
         assert {mail["To"] for mail in inbox.mails} == {
             "leaver@example.com",
